@@ -3,10 +3,8 @@
 import os
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import AbstractContextManager
-from functools import cache
 from itertools import chain, islice
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from mpeg7audio.errors import UsageError
 
@@ -55,17 +53,3 @@ def map_in_threads(
                 yield pending.popleft().result()
         while pending:
             yield pending.popleft().result()
-
-
-@cache
-def _blas() -> Any:
-    import numpy  # noqa: F401 - the controller sees only libraries that are already loaded
-    from threadpoolctl import ThreadpoolController
-
-    return ThreadpoolController()
-
-
-def single_threaded_blas() -> AbstractContextManager[object]:
-    """Keep BLAS to one thread: its rounding, and so our bytes, would depend on the count."""
-    limit: AbstractContextManager[object] = _blas().limit(limits=1, user_api="blas")
-    return limit

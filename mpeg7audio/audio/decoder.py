@@ -22,6 +22,7 @@ from mpeg7audio.audio.layout import (
     inspect_layout,
     is_partial_mp3_frame,
 )
+from mpeg7audio.audio.sound_digest import SoundDigest
 from mpeg7audio.audio.stream import AudioStream, Chapter
 from mpeg7audio.description.media import Media
 from mpeg7audio.errors import InputError, NotMediaError
@@ -94,7 +95,8 @@ def _open(
             container.format.name == "mp3" and not counted
         )
         promised = None if guessed or layout.ignore_duration else seconds
-        frames = _decode(file, container, stream, layout.cut_off, promised, notes)
+        digest = SoundDigest(stream.codec_context.codec)
+        frames = _decode(file, container, stream, layout.cut_off, promised, notes, digest)
         first = next(frames, None)
         if first is None:
             raise InputError(path, f"holds no samples{' that decode' if notes else ''}")
@@ -110,6 +112,7 @@ def _open(
             tags.creation_of(found, os.path.basename(path)),
             tuple(_chapters(container)),
             notes,
+            digest,
         )
 
 
@@ -149,6 +152,7 @@ def _decode(
     cut_off: bool,
     promised: float | None,
     notes: list[str],
+    digest: SoundDigest,
 ) -> Iterator[av.AudioFrame]:
     """Every frame that decodes. What does not is stepped over and noted."""
     seconds = 0.0
@@ -162,6 +166,7 @@ def _decode(
             except av.FFmpegError:
                 damaged.append(seconds)
                 continue
+            digest.add(packet, frames)
             for frame in frames:
                 # FFmpeg labels the first MP3 frame at a new rate with the rate before it.
                 frame.sample_rate = rate = frame.sample_rate if ogg else decoder.sample_rate

@@ -4,13 +4,16 @@ from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.media import Creation, Media
 from mpeg7audio.errors import InputError
+
+if TYPE_CHECKING:
+    from mpeg7audio.audio.sound_digest import SoundDigest
 
 BLOCK_SAMPLES = 1 << 16
 LOWEST_RATE, HIGHEST_RATE = 1000, 3_000_000
@@ -38,8 +41,9 @@ class AudioStream:
     expected_seconds: float | None = None
     creation: Creation | None = None
     chapters: tuple[Chapter, ...] = ()
-    # Complete once `blocks` is exhausted.
+    # These two are complete once `blocks` is exhausted.
     notes: list[str] = field(default_factory=list)
+    sound_digest: "SoundDigest | None" = None
 
     def __post_init__(self) -> None:
         if not LOWEST_RATE <= self.rate <= HIGHEST_RATE:

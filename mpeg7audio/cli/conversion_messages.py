@@ -4,11 +4,11 @@ import time
 from collections import Counter
 from typing import Self
 
-from mpeg7audio.archive.conversion import Watcher
-from mpeg7audio.archive.job import Record
 from mpeg7audio.cli.console import ProgressBar, print_error, print_message, print_result
 from mpeg7audio.errors import InputError
 from mpeg7audio.text import clock, printable
+from mpeg7audio.verbs.convert import Watcher
+from mpeg7audio.verbs.job import Record
 
 # The same note is printed for this many files, and then only counted. The report has them all.
 REPEATS = 3

@@ -113,8 +113,8 @@ def command(inputs: tuple[str, ...], descriptors: tuple[str, ...], **options: An
       mpeg7audio describe interview.wav -d all --scale 1s -o small.xml
       mpeg7audio describe archive/ -o descriptions/ --gzip --report report.jsonl
     """
-    from mpeg7audio.archive.conversion import convert
     from mpeg7audio.cli.conversion_messages import Messages
+    from mpeg7audio.verbs.convert import convert
 
     with Messages(quiet="-" in (options["output"], options["report"])) as messages:
         records = convert(inputs, descriptors=descriptors or None, watcher=messages, **options)

@@ -55,9 +55,9 @@ def command(
       mpeg7audio evaluate labels.csv --features mfcc --format json
       mpeg7audio evaluate labels.csv --compare -o comparison.png
     """
-    from mpeg7audio.display.confusion import confusion_lines, picture_format, save_confusion
-    from mpeg7audio.output import check_folder
-    from mpeg7audio.recognition.evaluation import evaluate
+    from mpeg7audio.batch.outputs import check_folder
+    from mpeg7audio.plots.confusion import confusion_lines, picture_format, save_confusion
+    from mpeg7audio.recognition.evaluation.trials import evaluate
 
     if output:
         picture_format(output)
@@ -81,8 +81,8 @@ def command(
 
 
 def _compare(data: str, form: str, output: str | None, **options: Any) -> None:
-    from mpeg7audio.display.comparison import comparison_lines, save_comparison
-    from mpeg7audio.recognition.evaluation import evaluate
+    from mpeg7audio.plots.comparison import comparison_lines, save_comparison
+    from mpeg7audio.recognition.evaluation.trials import evaluate
 
     with ProgressBar("comparing", "recipes") as bar:
         results = evaluate(data, compare=True, progress=bar.update, **options)

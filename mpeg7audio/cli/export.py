@@ -52,7 +52,7 @@ def command(inputs: tuple[str, ...], output: str, **options: Any) -> None:
       mpeg7audio export interview.wav -d envelope,power --wide -o frames.csv
       mpeg7audio export descriptions/ -o archive.parquet
     """
-    from mpeg7audio.display.export import export
+    from mpeg7audio.verbs.export import export
 
     with ProgressBar("exporting") as bar:
 

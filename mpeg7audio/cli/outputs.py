@@ -2,7 +2,7 @@
 
 from mpeg7audio.document.seal import objection
 from mpeg7audio.errors import OutputError
-from mpeg7audio.output import STANDARD_OUTPUT
+from mpeg7audio.files import STANDARD_OUTPUT
 
 
 def check_earlier_result(path: str, command: str, mark: str) -> None:

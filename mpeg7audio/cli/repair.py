@@ -11,9 +11,9 @@ from mpeg7audio.cli.console import print_error, print_message, print_result, wit
 from mpeg7audio.cli.options import inputs_argument, jobs_option
 
 if TYPE_CHECKING:
-    from mpeg7audio.archive.copies import Copies
-    from mpeg7audio.archive.finding import Input
+    from mpeg7audio.batch.inputs import Input
     from mpeg7audio.validation.repair import Repair
+    from mpeg7audio.verbs.copies import Copies
 
 
 @click.command()
@@ -42,9 +42,9 @@ def command(inputs: tuple[str, ...], output: str, force: bool, jobs: int | None)
       mpeg7audio repair theirs.xml -o repaired.xml
       mpeg7audio repair ingest/ -o repaired/
     """
-    from mpeg7audio.archive.copies import plan
-    from mpeg7audio.archive.runner import run
+    from mpeg7audio.batch.run import run
     from mpeg7audio.validation.formats import repair_lines
+    from mpeg7audio.verbs.copies import plan
 
     copies, sources = plan(inputs, output)
     say = print_message if output == "-" else print_result

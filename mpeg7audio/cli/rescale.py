@@ -45,10 +45,10 @@ def command(
       mpeg7audio rescale interview.xml --scale 1s --fields min,max,mean -o small.xml
       mpeg7audio rescale descriptions/ --scale 10s -o summaries/
     """
-    from mpeg7audio.archive.copies import plan
-    from mpeg7audio.archive.rescaling import rescale_copy
-    from mpeg7audio.archive.runner import run
+    from mpeg7audio.batch.run import run
     from mpeg7audio.description.scale import Scale
+    from mpeg7audio.verbs.copies import plan
+    from mpeg7audio.verbs.rescale import rescale_copy
 
     checked = Scale.checked(scale, fields)
     copies, sources = plan(inputs, output)

@@ -5,8 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from mpeg7audio.batch.outputs import check_folder, refuse_to_replace, whole_file
 from mpeg7audio.cli.options import jobs_option
-from mpeg7audio.output import STANDARD_OUTPUT, check_folder, refuse_to_replace, whole_file
+from mpeg7audio.files import STANDARD_OUTPUT
 from mpeg7audio.text import printable
 
 if TYPE_CHECKING:
@@ -48,9 +49,10 @@ def command(model_path: str, source: str, output: str, form: str | None, **optio
       mpeg7audio segment model.xml film.mp4 -o timeline.xml
       mpeg7audio segment model.xml field.wav -o audacity.txt --silence -60
     """
-    from mpeg7audio.archive.finding import media_or_document
+    from mpeg7audio.batch.inputs import media_or_document
     from mpeg7audio.cli.outputs import check_earlier_result
-    from mpeg7audio.recognition.timeline import CRITERIA, segment
+    from mpeg7audio.recognition.timeline import CRITERIA
+    from mpeg7audio.verbs.segment import segment
 
     form = form or _BY_SUFFIX.get(os.path.splitext(output.lower().removesuffix(".gz"))[1], "xml")
     refuse_to_replace(output, [model_path, source])

@@ -38,7 +38,7 @@ def command(file: str, output: str | None, **options: Any) -> None:
       mpeg7audio show interview.wav -d waveform,envelope,fundamental -o interview.png
       mpeg7audio show interview.wav.xml --audio archive/interview.wav -o interview.html
     """
-    from mpeg7audio.display.show import show
+    from mpeg7audio.verbs.show import show
 
     text = show(file, output, **options)
     print_result(text if output is None else printable(output))

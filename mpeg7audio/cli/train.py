@@ -4,10 +4,11 @@ from typing import Any
 
 import click
 
+from mpeg7audio.batch.outputs import check_folder, refuse_to_replace
 from mpeg7audio.cli.console import ProgressBar, print_message
 from mpeg7audio.cli.options import jobs_option
 from mpeg7audio.cli.training_options import training_options
-from mpeg7audio.output import STANDARD_OUTPUT, check_folder, refuse_to_replace
+from mpeg7audio.files import STANDARD_OUTPUT
 
 
 @click.command()

@@ -67,8 +67,8 @@ def _reports(
     scheduler: str | None,
     summary: "Summary",
 ) -> Iterator["Report"]:
-    from mpeg7audio.archive.finding import find_documents
-    from mpeg7audio.archive.runner import run
+    from mpeg7audio.batch.inputs import find_documents
+    from mpeg7audio.batch.run import run
     from mpeg7audio.validation.report import Report
     from mpeg7audio.validation.schemas import user_schema
     from mpeg7audio.validation.validate import validate

@@ -7,10 +7,11 @@ from typing import Literal, overload
 
 from mpeg7audio.description.kinds import KINDS, members
 from mpeg7audio.description.media import Creation, Media
+from mpeg7audio.description.provenance import StoredFile
 from mpeg7audio.description.series import Series
 from mpeg7audio.description.sound_model import ClassificationModel
 from mpeg7audio.errors import Mpeg7AudioError
-from mpeg7audio.output import StrPath
+from mpeg7audio.files import StrPath
 
 
 class MissingDescriptorError(Mpeg7AudioError, KeyError):
@@ -137,27 +138,33 @@ class Description(Segment):
     models: tuple[ClassificationModel, ...] = ()
     # What the reader skipped or corrected in another producer's document.
     corrections: tuple[str, ...] = field(default=(), compare=False)
-    # The media file or document that this came from, which `write` will not replace.
+    # The media file or document that this came from, and the model that labelled it.
     source: str | None = field(default=None, compare=False)
-    # Nor will it replace the model that labelled this.
     model_source: str | None = field(default=None, compare=False, repr=False)
-    # Names the request and the media file that gave exactly this description, so that a rerun can
-    # keep or replace it. Any changed copy is somebody's own work, and `replace` leaves this out.
+    stored_in: StoredFile | None = field(default=None, compare=False, repr=False)
+    # The verb that gave exactly this description, and for `describe` a stamp of the request and
+    # the recording. Any changed copy is somebody's own work, so `replace` leaves both out.
+    made_by: str | None = field(default=None, init=False, compare=False, repr=False)
     stamp: str | None = field(default=None, init=False, compare=False, repr=False)
 
-    def stamped(self, stamp: str | None) -> "Description":
-        """A copy with this stamp."""
+    def result_of(self, verb: str, stamp: str | None = None) -> "Description":
+        """A copy that is marked as the untouched result of a verb."""
         copy = replace(self)
+        object.__setattr__(copy, "made_by", verb)
         object.__setattr__(copy, "stamp", stamp)
         return copy
 
-    def write(self, path: StrPath, *, jobs: int | None = None) -> None:
-        """Write schema-validated XML, gzipped if the name ends in `.gz`. `-` is standard output."""
-        from mpeg7audio.document.writer import write
+    def write(self, path: StrPath, *, force: bool = False, jobs: int | None = None) -> None:
+        """Write schema-validated XML, gzipped if the name ends in `.gz`. `-` is standard output.
 
-        write(self, path, jobs=jobs)
+        It may be saved back to the file that it was read from. Any other file that somebody has
+        worked on is replaced only with `force`, and a recording never is.
+        """
+        from mpeg7audio.verbs.write import write
+
+        write(self, path, force=force, jobs=jobs)
 
     def _repr_html_(self) -> str:
-        from mpeg7audio.display.notebook import notebook_html
+        from mpeg7audio.plots.notebook import notebook_html
 
         return notebook_html(self)

@@ -153,7 +153,7 @@ class Series:
 
     def to_dataframe(self) -> Any:
         """A pandas DataFrame with a row for each element. Needs the `tables` extra."""
-        from mpeg7audio.display.tables import series_dataframe
+        from mpeg7audio.tables.wide import series_dataframe
 
         return series_dataframe(self)
 

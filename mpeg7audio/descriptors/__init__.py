@@ -1,1 +1,1 @@
-"""Samples to arrays, one module for each family of descriptors. No files and no XML."""
+"""The definitions of the descriptors, by family. No files and no XML."""

@@ -6,8 +6,8 @@ from typing import TypeVar
 from urllib.parse import quote
 
 from mpeg7audio.description.media import Creation, Creator, Media
-from mpeg7audio.document.draft import add, add_known
 from mpeg7audio.document.tree import Element
+from mpeg7audio.document.writing.draft import add, add_known
 
 Number = TypeVar("Number", int, float)
 

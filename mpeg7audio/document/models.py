@@ -10,11 +10,11 @@ from mpeg7audio.description.kinds import KINDS
 from mpeg7audio.description.series import Series
 from mpeg7audio.description.sound_model import ClassificationModel, Observed, SoundModel
 from mpeg7audio.description.times import format_duration, parse_duration
-from mpeg7audio.document.descriptor_writer import write_series
-from mpeg7audio.document.draft import EXTENSION_PREFIX, Draft, add
 from mpeg7audio.document.names import EXTENSION_NAMESPACES
 from mpeg7audio.document.numbers import parse_numbers
 from mpeg7audio.document.tree import Element, type_name
+from mpeg7audio.document.writing.descriptors import write_series
+from mpeg7audio.document.writing.draft import EXTENSION_PREFIX, Draft, add
 
 MetadataReader = Callable[[Element | None], tuple[str | None, dict[str, str], tuple[str, ...]]]
 

@@ -28,7 +28,7 @@ from mpeg7audio.document.tree import (
     text_of,
 )
 from mpeg7audio.errors import InputError
-from mpeg7audio.output import StrPath, open_stored
+from mpeg7audio.files import StrPath, open_stored
 
 MAX_DEPTH = 256
 MAX_TAGS = 10_000_000

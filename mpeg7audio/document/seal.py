@@ -13,7 +13,7 @@ from functools import partial
 from itertools import chain
 
 from mpeg7audio.document.names import TOOL
-from mpeg7audio.output import open_stored
+from mpeg7audio.files import open_stored
 
 HEAD_BYTES = 1 << 20
 

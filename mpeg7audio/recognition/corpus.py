@@ -10,13 +10,13 @@ from typing import Any
 
 import numpy as np
 
-from mpeg7audio.archive.runner import run
-from mpeg7audio.describing import as_description
+from mpeg7audio.batch.run import run
 from mpeg7audio.description.description import Description
 from mpeg7audio.document.names import is_document
 from mpeg7audio.errors import InputError
 from mpeg7audio.recognition.examples import Example
-from mpeg7audio.recognition.features import Features, UnscorableError, bandwidth_of, name_of
+from mpeg7audio.recognition.features.base import Features, UnscorableError, bandwidth_of, name_of
+from mpeg7audio.verbs.describe import as_description
 
 # Told how many files are described, and how many there are.
 Progress = Callable[[float, float], None]

@@ -9,12 +9,12 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.utils.validation import check_is_fitted
 
-from mpeg7audio.describing import Source
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.times import Seconds
 from mpeg7audio.recognition.examples import as_label
 from mpeg7audio.recognition.model import Classification
 from mpeg7audio.recognition.training import train
+from mpeg7audio.verbs.describe import Source
 
 
 class SoundClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]

@@ -8,13 +8,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from mpeg7audio.archive.finding import find, media_or_document
-from mpeg7audio.describing import Source
-from mpeg7audio.document.draft import as_text
+from mpeg7audio.batch.inputs import find, media_or_document
 from mpeg7audio.document.names import DOCUMENT_SUFFIXES
+from mpeg7audio.document.writing.draft import as_text
 from mpeg7audio.errors import InputError, UsageError
-from mpeg7audio.output import StrPath
+from mpeg7audio.files import StrPath
 from mpeg7audio.recognition.label_table import read_label_table
+from mpeg7audio.verbs.describe import Source
 
 # A folder or table; sounds by label; or sounds whose labels are given beside them.
 Data = StrPath | Mapping[str, StrPath | Iterable[Source]] | Iterable[Source]

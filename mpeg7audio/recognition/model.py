@@ -12,23 +12,25 @@ from urllib.parse import quote
 
 import numpy as np
 
-from mpeg7audio.archive.finding import Input, find, media_or_document
-from mpeg7audio.archive.runner import Outcome, run
-from mpeg7audio.describing import Source, as_description
+from mpeg7audio.batch.inputs import Input, find, media_or_document
+from mpeg7audio.batch.outputs import refuse_to_replace
+from mpeg7audio.batch.run import Outcome, run
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.description import Annotation, Description
 from mpeg7audio.description.series import Series
 from mpeg7audio.description.sound_model import ClassificationModel
 from mpeg7audio.document.names import is_document
 from mpeg7audio.errors import InputError
-from mpeg7audio.output import StrPath, refuse_to_replace
+from mpeg7audio.files import StrPath
+from mpeg7audio.numerics import single_threaded_blas
 from mpeg7audio.recognition.calibration import softmax
-from mpeg7audio.recognition.clip_model import ClipModel
-from mpeg7audio.recognition.features import UnscorableError, features_named, name_of, sounding
+from mpeg7audio.recognition.clips.clip_model import ClipModel
+from mpeg7audio.recognition.features.base import UnscorableError, features_named, name_of, sounding
+from mpeg7audio.recognition.hmm.scoring import Scorer
 from mpeg7audio.recognition.queries import is_several
 from mpeg7audio.recognition.recipes import FEATURES
-from mpeg7audio.recognition.scoring import Scorer
-from mpeg7audio.threads import single_threaded_blas, threads_each
+from mpeg7audio.threads import threads_each
+from mpeg7audio.verbs.describe import Source, as_description
 
 SILENT = "holds only digital silence, so there is nothing to recognize"
 
@@ -232,7 +234,7 @@ def _distinct(labels: Iterable[str]) -> tuple[str, ...]:
 
 def load_model(path: StrPath) -> Model:
     """Read the first classification model in a document, ours or another producer's."""
-    from mpeg7audio.document.reader import read
+    from mpeg7audio.document.reading.reader import read
 
     name = os.fspath(path)
     if os.path.isdir(name) or (media_or_document(name) and not is_document(name)):

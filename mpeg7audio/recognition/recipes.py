@@ -5,16 +5,16 @@ from fractions import Fraction
 from numbers import Integral
 from typing import Any, TypedDict, Unpack
 
+from mpeg7audio.analysis.settings import BASES, MAX_FILTERS, Settings
 from mpeg7audio.description.times import Seconds
-from mpeg7audio.descriptors.settings import BASES, MAX_FILTERS, Settings
 from mpeg7audio.errors import UsageError
 
-# Each names a module of this package that defines FEATURES, a subclass of features.Features.
+# Each names a module of the package `features` that defines FEATURES, a subclass of Features.
 FEATURES = {
-    "asp": "projection_features",
-    "mfcc": "cepstral_features",
-    "nmfcc": "scale_features",
-    "nmf-patches": "patch_features",
+    "asp": "projections",
+    "mfcc": "cepstra",
+    "nmfcc": "fitted_cepstra",
+    "nmf-patches": "patches",
 }
 FREQUENCY_SCALES = ("prevalence", "variability")
 # The parts of spectrogram patches that Kim, Burred and Sikora keep.

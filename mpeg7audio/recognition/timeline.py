@@ -11,22 +11,17 @@ from itertools import pairwise
 
 import numpy as np
 
-from mpeg7audio.describing import Source, as_description
 from mpeg7audio.description.arrays import Array, blocks
 from mpeg7audio.description.description import Annotation, Description, Segment, Silence
-from mpeg7audio.descriptors.silence import SHORTEST, quiet_runs
-from mpeg7audio.errors import UsageError
-from mpeg7audio.output import StrPath
+from mpeg7audio.descriptors.level.silence import SHORTEST, quiet_runs
+from mpeg7audio.numerics import single_threaded_blas
 from mpeg7audio.recognition.calibration import softmax
-from mpeg7audio.recognition.features import sounding
-from mpeg7audio.recognition.model import Model, as_model
-from mpeg7audio.recognition.scoring import Scorer
-from mpeg7audio.threads import single_threaded_blas
+from mpeg7audio.recognition.features.base import sounding
+from mpeg7audio.recognition.hmm.scoring import Scorer
+from mpeg7audio.recognition.model import Model
 
 CRITERIA = "sound class"
 
-# In dB of full scale. Dither and the tails of codecs lie under it, and quiet sounds over it.
-SILENCE_LEVEL = -80.0
 # The log likelihood that a switch costs, times the root of the frames in a typical training clip:
 # chance leads grow in that way. So models of short sounds switch readily, and others do not.
 SWITCH_COST = 40.0
@@ -35,31 +30,13 @@ SHARE_AFTER_SILENCE = 0.25
 TYPICAL_DURATION = 2.0
 
 
-def segment(
-    model: Model | StrPath,
-    source: Source,
-    sample_rate: float | None = None,
-    *,
-    switch_cost: float = 1.0,
-    silence: float = SILENCE_LEVEL,
-    jobs: int | None = None,
+def timeline(
+    model: Model, description: Description, switch_cost: float, silence: float
 ) -> Description:
-    """Label a recording over time. The result's `segments` cover it without gaps.
+    """The description with segments in place of its descriptors. They cover it without gaps.
 
-    `switch_cost` multiplies the model's own cost of changing class: more gives fewer segments.
-    Stretches of 0.3 s or more under `silence` dB are marked as silent, and have no label.
-
-    >>> for part in mpeg7audio.segment("model.xml", "samples/scene.wav").segments:
-    ...     print(float(part.start), float(part.end), part.label)
+    `switch_cost` multiplies the model's own cost, and `silence` is in dB of full scale.
     """
-    if not 0 <= switch_cost < np.inf:
-        raise UsageError(f"switch-cost must be a number from 0 up, not {switch_cost}")
-    if not silence < 0:
-        raise UsageError(f"silence is in dB of full scale, so it is negative, not {silence}")
-    model = as_model(model)
-    needs = dict(model.requirements())
-    needs["descriptors"] = f"{needs['descriptors']},envelope"
-    description = as_description(source, sample_rate, jobs=jobs, **needs)
     hop = model.features.hop
     typical = model.typical_duration or TYPICAL_DURATION
     with single_threaded_blas():

@@ -11,17 +11,18 @@ import numpy as np
 
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.sound_model import ClassificationModel
-from mpeg7audio.document.draft import as_text
+from mpeg7audio.document.writing.draft import as_text
 from mpeg7audio.errors import InputError
+from mpeg7audio.numerics import single_threaded_blas
 from mpeg7audio.recognition.calibration import fit_factor, hold_out
-from mpeg7audio.recognition.clip_model import ClipTrainer, fusion_weight
+from mpeg7audio.recognition.clips.clip_model import ClipTrainer, fusion_weight
 from mpeg7audio.recognition.corpus import Corpus, Progress
 from mpeg7audio.recognition.examples import Data, Example, read_examples
-from mpeg7audio.recognition.features import Features, features_named, name_of, sounding
-from mpeg7audio.recognition.fitting import fit_classes
+from mpeg7audio.recognition.features.base import Features, features_named, name_of, sounding
+from mpeg7audio.recognition.hmm.fitting import fit_classes
 from mpeg7audio.recognition.model import Model
 from mpeg7audio.recognition.recipes import Options, Recipe
-from mpeg7audio.threads import map_in_threads, single_threaded_blas
+from mpeg7audio.threads import map_in_threads
 
 
 def train(

@@ -9,21 +9,21 @@ from typing import TYPE_CHECKING, NamedTuple, TypeVar
 
 import numpy as np
 
-from mpeg7audio.archive.finding import Input, find, media_or_document
-from mpeg7audio.archive.runner import Outcome, run
-from mpeg7audio.describing import Source, as_description
+from mpeg7audio.batch.inputs import Input, find, media_or_document
+from mpeg7audio.batch.run import Outcome, run
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.description import Description
 from mpeg7audio.description.series import Series
 from mpeg7audio.document.names import is_document
 from mpeg7audio.errors import InputError, UsageError
-from mpeg7audio.output import StrPath
-from mpeg7audio.recognition.clip_statistics import UnsuitableError, clip_statistics
+from mpeg7audio.files import StrPath
 from mpeg7audio.recognition.queries import refuse_model
-from mpeg7audio.request import Request
+from mpeg7audio.retrieval.clip_statistics import UnsuitableError, clip_statistics
 from mpeg7audio.retrieval.similarity import STORED
 from mpeg7audio.retrieval.trace import Excerpt, Trace, excerpt_of, trace_of
 from mpeg7audio.threads import threads_each
+from mpeg7audio.verbs.describe import Source, as_description
+from mpeg7audio.verbs.request import Request
 
 if TYPE_CHECKING:
     from mpeg7audio.recognition.model import Model

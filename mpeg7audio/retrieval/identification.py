@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 from mpeg7audio.description.arrays import Array
-from mpeg7audio.recognition.clip_statistics import HOP
+from mpeg7audio.retrieval.clip_statistics import HOP
 from mpeg7audio.retrieval.trace import (
     BITS,
     CODE,

@@ -8,16 +8,16 @@ from typing import TYPE_CHECKING, Any, Self, TypeVar
 
 import numpy as np
 
-from mpeg7audio.describing import Source
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.errors import InputError, UsageError
-from mpeg7audio.output import StrPath
+from mpeg7audio.files import StrPath
 from mpeg7audio.recognition.queries import is_several
 from mpeg7audio.retrieval.entry import FREQUENCY, Analyst, Histogram, Query, optional_model
 from mpeg7audio.retrieval.identification import Recordings, least
 from mpeg7audio.retrieval.similarity import Sounds
 from mpeg7audio.retrieval.store import Store, folded
 from mpeg7audio.retrieval.trace import Excerpt
+from mpeg7audio.verbs.describe import Source
 
 if TYPE_CHECKING:
     from mpeg7audio.recognition.model import Model

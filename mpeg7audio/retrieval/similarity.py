@@ -9,7 +9,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from mpeg7audio.description.arrays import Array
-from mpeg7audio.recognition.clip_statistics import GROUPS, STATISTIC_TOPS, TOPS
+from mpeg7audio.retrieval.clip_statistics import GROUPS, STATISTIC_TOPS, TOPS
 
 STORED = np.dtype("<f2")
 

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from mpeg7audio.errors import FileError
-from mpeg7audio.output import StrPath
+from mpeg7audio.files import StrPath
 from mpeg7audio.retrieval.entry import RECIPE, Entry
 
 APPLICATION_ID = int.from_bytes(b"M7AI")

@@ -13,10 +13,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from mpeg7audio.analysis.filters import log_power
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.series import Series
-from mpeg7audio.descriptors.filters import log_power
-from mpeg7audio.recognition.clip_statistics import BASE_COLUMNS, HOP, QuarterOctaves
+from mpeg7audio.retrieval.clip_statistics import BASE_COLUMNS, HOP, QuarterOctaves
 
 CODE = np.dtype("<u2")
 BITS = 16

@@ -11,10 +11,10 @@ from dataclasses import dataclass, field
 from functools import cache
 from typing import TYPE_CHECKING
 
-from mpeg7audio.archive.finding import Input, find, media_or_document
+from mpeg7audio.batch.inputs import Input, find, media_or_document
 from mpeg7audio.description.description import Description
 from mpeg7audio.errors import InputError, Mpeg7AudioError, OutputError, UsageError
-from mpeg7audio.output import STANDARD_OUTPUT, StrPath
+from mpeg7audio.files import STANDARD_OUTPUT, StrPath
 from mpeg7audio.retrieval.entry import Analyst, optional_model
 from mpeg7audio.retrieval.store import Origin, Store
 

@@ -6,17 +6,17 @@ from contextlib import suppress
 
 from lxml import etree
 
-from mpeg7audio.document.dialects import mend_dialects, number_spelling
-from mpeg7audio.document.names import EXTENSION_NAMESPACES
-from mpeg7audio.document.namespace_dialects import (
+from mpeg7audio.document.dialects.namespaces import (
     edition_of,
     mend_declarations,
     mend_edition,
     mend_namespaces,
 )
+from mpeg7audio.document.dialects.spelling import mend_dialects, number_spelling
+from mpeg7audio.document.names import EXTENSION_NAMESPACES
 from mpeg7audio.document.timing import Clock
 from mpeg7audio.document.tree import Document, Element, namespace_of
-from mpeg7audio.output import StrPath
+from mpeg7audio.files import StrPath
 from mpeg7audio.validation.model_rules import check_models
 from mpeg7audio.validation.reference_rules import check_references
 from mpeg7audio.validation.rules import NOT_CHECKED, RULES

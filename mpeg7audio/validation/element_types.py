@@ -4,9 +4,9 @@ from difflib import get_close_matches
 from functools import cache
 from typing import Any
 
-from mpeg7audio.document.dialects import respell_type, set_type
+from mpeg7audio.document.dialects.namespaces import AMENDMENT_TYPES
+from mpeg7audio.document.dialects.spelling import respell_type, set_type
 from mpeg7audio.document.names import EXTENSION_NAMESPACES, NAMESPACES, XSI_TYPE
-from mpeg7audio.document.namespace_dialects import AMENDMENT_TYPES
 from mpeg7audio.document.tree import Document, Element, children, name_of, namespace_of, type_name
 from mpeg7audio.validation.children import content_model
 from mpeg7audio.validation.coverage import STAND_INS, UNCOVERED

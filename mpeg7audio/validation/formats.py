@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from lxml import etree
 
-from mpeg7audio.document.draft import as_text
+from mpeg7audio.document.writing.draft import as_text
 from mpeg7audio.text import printable
 from mpeg7audio.validation.repair import Repair
 from mpeg7audio.validation.report import Report

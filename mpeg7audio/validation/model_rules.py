@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mpeg7audio.description.arrays import Array
-from mpeg7audio.document.shapes import check_dim, correct_count, count_in, dim_of, size_of
+from mpeg7audio.document.dialects.shapes import check_dim, correct_count, count_in, dim_of, size_of
 from mpeg7audio.document.tree import SERIES_TAGS, Document, Element, name_of, text_of, type_name
 from mpeg7audio.validation.matrices import covariance_problem
 from mpeg7audio.validation.series_rules import Measured, non_finite

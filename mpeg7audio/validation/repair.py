@@ -7,10 +7,11 @@ from dataclasses import dataclass
 
 from lxml import etree
 
+from mpeg7audio.batch.outputs import refuse_to_replace, whole_file
 from mpeg7audio.document.parsing import BLOCK, file_blocks, load, load_blocks
 from mpeg7audio.document.tree import Document, Element
 from mpeg7audio.errors import InputError, OutputError
-from mpeg7audio.output import StrPath, refuse_to_replace, whole_file
+from mpeg7audio.files import StrPath
 from mpeg7audio.validation.checking import check
 from mpeg7audio.validation.report import Report
 

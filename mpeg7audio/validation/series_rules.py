@@ -10,15 +10,7 @@ import numpy as np
 from mpeg7audio.description.bands import Bands
 from mpeg7audio.description.kinds import Kind
 from mpeg7audio.description.times import parse_duration
-from mpeg7audio.document.dialects import (
-    HIGHEST_OCTAVE,
-    HOLDER_TAGS,
-    IN_HERTZ,
-    WRITTEN_TWICE,
-    described,
-    is_doubled,
-)
-from mpeg7audio.document.shapes import (
+from mpeg7audio.document.dialects.shapes import (
     DEFAULT_HOP,
     IMPOSSIBLE_EDGES,
     Shape,
@@ -28,6 +20,14 @@ from mpeg7audio.document.shapes import (
     number_in,
     resolution_of,
     series_shape,
+)
+from mpeg7audio.document.dialects.spelling import (
+    HIGHEST_OCTAVE,
+    HOLDER_TAGS,
+    IN_HERTZ,
+    WRITTEN_TWICE,
+    described,
+    is_doubled,
 )
 from mpeg7audio.document.timing import Clock, is_segment, segment_above
 from mpeg7audio.document.tree import SERIES_TAGS, Document, Element, children, name_of, quoted

@@ -9,7 +9,7 @@ from typing import Any
 
 from lxml import etree
 
-from mpeg7audio.document.dialects import rename_attribute, rename_element
+from mpeg7audio.document.dialects.spelling import rename_attribute, rename_element
 from mpeg7audio.document.names import XSI, XSI_TYPE
 from mpeg7audio.document.numbers import words
 from mpeg7audio.document.tree import (

@@ -6,7 +6,7 @@ from functools import partial
 from mpeg7audio.description.description import Description
 from mpeg7audio.document.parsing import Keep, XmlError, load, load_blocks
 from mpeg7audio.document.tree import Fault
-from mpeg7audio.output import StrPath
+from mpeg7audio.files import StrPath
 from mpeg7audio.validation.checking import check
 from mpeg7audio.validation.report import Report
 
@@ -25,7 +25,7 @@ def validate(source: StrPath | Description, *, schema: StrPath | None = None) ->
     keep: Keep = "summaries" if schema is None else "text"
     try:
         if isinstance(source, Description):
-            from mpeg7audio.document.writer import serialize
+            from mpeg7audio.document.writing.writer import serialize
 
             name = source.source or "description"
             document = load_blocks(partial(serialize, source), name, keep)

@@ -6,7 +6,7 @@ from typing import Any
 
 from lxml import etree
 
-from mpeg7audio.document.dialects import respell_time
+from mpeg7audio.document.dialects.spelling import respell_time
 from mpeg7audio.document.numbers import respell, words
 from mpeg7audio.validation.schemas import XSD
 

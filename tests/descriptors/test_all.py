@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 import mpeg7audio
 from benchmarks import known_signals as known
 from mpeg7audio import OutputError, UsageError, describe
+from mpeg7audio.analysis import extraction
 from mpeg7audio.description import arrays
 from mpeg7audio.description.kinds import STANDARD_FAMILIES
 from mpeg7audio.description.scale import SUMMARIES
-from mpeg7audio.descriptors import extraction
 from mpeg7audio.document import chunks
 from tests.recordings import noise
 

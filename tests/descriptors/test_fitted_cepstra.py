@@ -8,7 +8,7 @@ from hypothesis.extra.numpy import arrays
 
 import mpeg7audio
 from mpeg7audio.description.bands import Bands
-from mpeg7audio.descriptors.frequency_scale import fitted_corners
+from mpeg7audio.descriptors.cepstra.frequency_scale import fitted_corners
 from mpeg7audio.errors import InputError, UsageError
 from tests.recordings import noise, tone
 

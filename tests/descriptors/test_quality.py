@@ -9,7 +9,8 @@ import pytest
 from benchmarks import known_signals as known
 from benchmarks.descriptor_accuracy import is_found, recordings
 from mpeg7audio import describe
-from mpeg7audio.descriptors import extraction, faults
+from mpeg7audio.analysis import extraction
+from mpeg7audio.descriptors.quality import faults
 from tests.recordings import encode, noise, tone
 
 

@@ -9,11 +9,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mpeg7audio import InputError, UsageError, describe
+from mpeg7audio.analysis import extraction
 from mpeg7audio.description import arrays
 from mpeg7audio.description.bands import RESOLUTIONS
-from mpeg7audio.descriptors import extraction
-from mpeg7audio.descriptors.basis import learn_basis
-from mpeg7audio.descriptors.projection import project
+from mpeg7audio.descriptors.spectrum.basis import learn_basis
+from mpeg7audio.descriptors.spectrum.projection import project
 from tests.recordings import noise, tone
 
 WITH_SOUND_THROUGHOUT = ["chirp_16000", "dog_22050", "harmonic220_44100", "whitenoise_48000"]

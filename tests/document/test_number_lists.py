@@ -15,7 +15,7 @@ from mpeg7audio.description.times import (
     parse_time_point,
 )
 from mpeg7audio.document import numbers
-from mpeg7audio.document.dialects import respell_time
+from mpeg7audio.document.dialects.spelling import respell_time
 from mpeg7audio.document.numbers import format_numbers, parse_numbers, scan_numbers
 from mpeg7audio.validation.time_rules import length_problem, point_problem
 

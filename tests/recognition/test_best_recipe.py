@@ -11,8 +11,8 @@ from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 import mpeg7audio
 from mpeg7audio.errors import InputError, UsageError
-from mpeg7audio.recognition.clip_model import discriminants, fusion_weight
-from mpeg7audio.recognition.textures import MODULATIONS, Textures
+from mpeg7audio.recognition.clips.clip_model import discriminants, fusion_weight
+from mpeg7audio.recognition.clips.textures import MODULATIONS, Textures
 from tests.recordings import noise, tone
 
 TEXTURES = Textures.drawn(25, np.random.default_rng(0))

@@ -9,8 +9,8 @@ from scipy.stats import binomtest
 import mpeg7audio
 from mpeg7audio.errors import InputError
 from mpeg7audio.recognition import corpus
-from mpeg7audio.recognition.evaluation import Evaluation, Prediction
-from mpeg7audio.recognition.patch_features import separation
+from mpeg7audio.recognition.evaluation.trials import Evaluation, Prediction
+from mpeg7audio.recognition.features.patches import separation
 from tests.recordings import noise, tone, write_wave
 
 RATE = 32000

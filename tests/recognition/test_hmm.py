@@ -6,9 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from mpeg7audio.description.sound_model import Observed, SoundModel
-from mpeg7audio.recognition import hmm, scoring
-from mpeg7audio.recognition.gaussians import from_whiteners, whiteners
-from mpeg7audio.recognition.scoring import Scorer
+from mpeg7audio.recognition.hmm import markov as hmm
+from mpeg7audio.recognition.hmm import scoring
+from mpeg7audio.recognition.hmm.gaussians import from_whiteners, whiteners
+from mpeg7audio.recognition.hmm.scoring import Scorer
 from mpeg7audio.recognition.timeline import best_turns
 
 

@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 import mpeg7audio
 from mpeg7audio import InputError
 from mpeg7audio.description.bands import Bands
-from mpeg7audio.recognition.regridding import regridding
+from mpeg7audio.recognition.features.regridding import regridding
 from tests.recordings import noise
 
 

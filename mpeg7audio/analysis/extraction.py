@@ -1,0 +1,153 @@
+"""One pass over a recording that feeds every extractor."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+
+import numpy as np
+
+from mpeg7audio.analysis.extractor import Analysis, Extracted, Extractor, Measured, Tracks
+from mpeg7audio.analysis.settings import Progress, Settings
+from mpeg7audio.analysis.stretch import Stretch, stretches
+from mpeg7audio.audio.stream import AudioStream, Opener
+from mpeg7audio.description.arrays import Array, Spool
+from mpeg7audio.errors import InputError
+from mpeg7audio.numerics import single_threaded_blas
+from mpeg7audio.threads import map_in_threads
+
+# A stretch is this many samples, or fewer where its frames or channels would fill memory.
+STRETCH_SAMPLES = 1 << 18
+STRETCH_FRAMES = 1024
+STRETCH_VALUES = 1 << 21
+
+# A stretch's energy. Float files may use the integer scale, but much more would overflow float32.
+LOUDEST = 1e26
+NOT_SOUND = "holds samples that are NaN, infinite or absurdly large"
+
+# Channels cancel when their sum has under this share of the energy that unrelated ones would.
+CANCELLING = 0.02
+_ENERGIES = "channel energies"
+
+# Gives the extractor of a family.
+Lookup = Callable[[str], type[Extractor]]
+
+
+@dataclass(frozen=True)
+class _Reading:
+    """How the recording is read: who opens it, and which of the chosen channels are mixed."""
+
+    opener: Opener
+    analysis: Analysis
+    progress: Progress | None
+    mixed: slice
+
+    def tracks(self, stream: AudioStream, extractors: Sequence[Extractor]) -> tuple[Tracks, int]:
+        """Every extractor's joined rows, and the number of samples."""
+        analysis = self.analysis
+        after = max(extractor.after for extractor in extractors)
+        frames = int(STRETCH_FRAMES * analysis.framing.step)
+        usual = min(STRETCH_SAMPLES, frames) * (8 if all(each.light for each in extractors) else 1)
+        length = max(min(usual, STRETCH_VALUES // stream.channels), after)
+
+        def measure(stretch: Stretch) -> tuple[Tracks, int]:
+            if len(analysis.channels) < stream.channels:
+                stretch.channels = stretch.channels[np.subtract(analysis.channels, 1)]
+            stretch.channels = np.ascontiguousarray(stretch.channels)
+            with np.errstate(all="ignore"):
+                if not np.vecdot(stretch.channels, stretch.channels).max() < LOUDEST:
+                    raise InputError(stream.name, NOT_SOUND)
+            mixed = stretch.channels[self.mixed]
+            stretch.mono = mixed[0] if len(mixed) == 1 else mixed.mean(axis=0)
+            if len(mixed) > 1:
+                signals = (signal[stretch.own] for signal in (stretch.mono, *mixed))
+                stretch.tracks[_ENERGIES] = np.array([[x @ x for x in signals]], np.float64)
+            for extractor in extractors:
+                stretch.tracks.update(extractor.measure(stretch))
+            return stretch.tracks, stretch.end
+
+        spools: defaultdict[str, Spool] = defaultdict(Spool)
+        samples = 0
+        cut = stretches(stream.blocks, length, max(each.before for each in extractors), after)
+        for tracks, samples in map_in_threads(measure, cut, analysis.jobs):
+            for name, block in tracks.items():
+                spools[name].append(block)
+            if self.progress:
+                self.progress(samples / stream.rate, stream.expected_seconds)
+        if not samples:
+            raise InputError(stream.name, "holds no samples")
+        return {name: spool.array() for name, spool in spools.items()}, samples
+
+    def again(self, extractors: Sequence[Extractor]) -> Tracks:
+        """Open the recording anew and read it for these extractors."""
+        with self.opener() as stream:
+            return self.tracks(stream, extractors)[0]
+
+
+def extract(
+    opener: Opener,
+    settings: Settings,
+    extractor_of: Lookup,
+    jobs: int | None,
+    progress: Progress | None,
+) -> tuple[AudioStream, Extracted]:
+    """The finished stream, for its facts and notes, and the descriptors of `settings`."""
+    with single_threaded_blas():
+        with opener() as stream:
+            channels = settings.channels or tuple(range(1, stream.channels + 1))
+            if channels[-1] > stream.channels:
+                raise InputError(
+                    stream.name, f"has no channel {channels[-1]}, only {stream.channels}"
+                )
+            analysis = Analysis(stream.name, stream.rate, channels, settings, jobs)
+            by_family = _extractors(analysis, settings.families, extractor_of, {})
+            extractors = list(by_family.values())
+            reading = _Reading(opener, analysis, progress, slice(None))
+            tracks, samples = reading.tracks(stream, extractors)
+        loudest, notes = _cancellation(tracks.get(_ENERGIES), channels)
+        if loudest is not None:
+            reading = replace(reading, mixed=slice(loudest, loudest + 1))
+            tracks = reading.again(extractors)
+        measured = Measured(samples, tracks, lambda extractor: reading.again([extractor]))
+        results = []
+        for family, extractor in by_family.items():
+            result = extractor.finish(measured)
+            measured.series.update((series.name, series) for series in result.series)
+            results += [result] if family in settings.families else []
+    return stream, Extracted(
+        tuple(series for result in results for series in result.series),
+        tuple(segment for result in results for segment in result.segments),
+        tuple(event for result in results for event in result.events),
+        (*notes, *(note for result in results for note in result.notes)),
+        Fraction(samples, stream.rate),
+    )
+
+
+def _extractors(
+    analysis: Analysis, families: Iterable[str], extractor_of: Lookup, made: dict[str, Extractor]
+) -> dict[str, Extractor]:
+    """An extractor for each family, after those that it needs."""
+    for family in families:
+        if family not in made:
+            extractor = extractor_of(family)
+            _extractors(analysis, extractor.needs, extractor_of, made)
+            made[family] = extractor(analysis)
+    return made
+
+
+def _cancellation(energies: Array | None, channels: Sequence[int]) -> tuple[int | None, list[str]]:
+    """The channel to describe in place of a mix that cancels, if any, and a note that says so."""
+    if energies is None:
+        return None, []
+    mix, unrelated = energies[:, 0], energies[:, 1:].sum(axis=1) / len(channels) ** 2
+    cancelled = mix < CANCELLING * unrelated
+    if not cancelled.any():
+        return None, []
+    loudest = int(energies[:, 1:].sum(axis=0).argmax())
+    share = "" if cancelled.all() else f" in {max(cancelled.mean(), 0.01):.0%} of the recording"
+    if mix.sum() >= CANCELLING * unrelated.sum() and cancelled.mean() < 0.5:
+        return None, [f"the channels cancel in the mix{share}; --channels describes one alone"]
+    return loudest, [
+        f"the channels cancel in the mix{share} (opposite phase), "
+        f"so channel {channels[loudest]} is described in its place"
+    ]

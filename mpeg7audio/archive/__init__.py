@@ -1,1 +1,0 @@
-"""Many files: finding them, working on them in parallel, and resuming."""

@@ -1,0 +1,1 @@
+"""Cepstral coefficients, which are extensions to the standard."""

@@ -1,0 +1,1 @@
+"""Waveform, power and silence, which need no spectrum."""

@@ -1,0 +1,1 @@
+"""Periodicity: the fundamental, harmonicity and autocorrelation."""

@@ -1,0 +1,42 @@
+"""AudioFundamentalFrequency: each frame's pitch in Hz, weighted by a confidence from 0 to 1.
+
+A frame with no pitch between the limits holds 0 with weight 0.
+"""
+
+import numpy as np
+
+from mpeg7audio.analysis.extractor import Analysis, Extracted, Extractor, Measured, Tracks
+from mpeg7audio.analysis.stretch import Stretch
+from mpeg7audio.description.arrays import blocks
+from mpeg7audio.description.series import Series
+from mpeg7audio.descriptors.pitch.periods import LO_LIMIT
+
+HI_LIMIT = 5000.0
+VOICED = 0.6
+
+
+class Fundamental(Extractor):
+    """Keeps the periods that are clear enough to be heard as a pitch."""
+
+    needs = ("periods",)
+
+    def __init__(self, analysis: Analysis) -> None:
+        super().__init__(analysis)
+        self.hi_limit = min(HI_LIMIT, analysis.rate / 2)
+
+    def measure(self, stretch: Stretch) -> Tracks:
+        periodicity = stretch.tracks["periodicity"]
+        hertz = 1 / np.maximum(stretch.tracks["period"], 1e-9)
+        voiced = (periodicity >= VOICED) & (hertz >= LO_LIMIT) & (hertz <= self.hi_limit)
+        return {"fundamental": hertz * voiced, "confidence": periodicity * voiced}
+
+    def finish(self, measured: Measured) -> Extracted:
+        fields = {"raw": measured.tracks["fundamental"], "weight": measured.tracks["confidence"]}
+        if not any(block.any() for block in blocks(fields["weight"])):
+            limits = f"{LO_LIMIT:g} and {self.hi_limit:g} Hz"
+            return Extracted(notes=(f"no fundamental: no frame has a pitch between {limits}",))
+        attributes = {"loLimit": LO_LIMIT, "hiLimit": self.hi_limit}
+        return Extracted((Series("fundamental", fields, self.analysis.settings.hop, attributes),))
+
+
+EXTRACTOR = Fundamental

@@ -1,0 +1,97 @@
+"""AudioHarmonicity: how periodic each frame is, and up to what frequency.
+
+HarmonicRatio, from 0 to 1, is the normalised correlation of a frame with the samples one period
+earlier. Subtracting the best multiple of those samples is a comb filter that removes what is
+periodic. UpperLimitOfHarmonicity, in octaves from 1 kHz, is the highest frequency above which
+that filter removes more than half of the power.
+"""
+
+import math
+from fractions import Fraction
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from mpeg7audio.analysis.cutting import frame_starts, row_means, span
+from mpeg7audio.analysis.extractor import Analysis, Extracted, Extractor, Measured, Tracks
+from mpeg7audio.analysis.framing import BATCH_SAMPLES
+from mpeg7audio.analysis.stretch import Stretch
+from mpeg7audio.description.arrays import Array
+from mpeg7audio.description.bands import Bands
+from mpeg7audio.description.series import Series
+from mpeg7audio.descriptors.pitch.periods import LO_LIMIT
+from mpeg7audio.descriptors.spectrum.envelope import band_filters
+
+# The upper limit is one of these edges, and is the lowest for a frame with no harmonic part.
+EDGES = Bands(31.25, 32000.0, Fraction(1, 8))
+
+# Periods are rounded to a quarter of a sample, by windowed sinc filters of 2 x REACH + 1 taps.
+PHASES, REACH = 4, 4
+_DISTANCES = np.arange(-REACH, REACH + 1) - np.arange(1, PHASES)[:, np.newaxis] / PHASES
+_SINCS = np.sinc(_DISTANCES) * np.cos(np.pi / 2 * _DISTANCES / (REACH + 1)) ** 2
+_DELAYS = (_SINCS / _SINCS.sum(axis=1, keepdims=True)).astype(np.float32)
+
+
+class Harmonicity(Extractor):
+    """Uses the spectral frames. The first ones, with no past, are compared with what follows."""
+
+    needs = ("periods",)
+
+    def __init__(self, analysis: Analysis) -> None:
+        super().__init__(analysis)
+        self.framing = analysis.framing
+        self.before = math.ceil(1.1 * analysis.rate / LO_LIMIT) + 2 * REACH
+        self.after += self.before
+        bands = EDGES.within(0.499 * analysis.rate)
+        self.filters = band_filters(self.framing, bands)
+        self.octaves = np.log2(np.array(bands.edges) / 1000).round(3).astype(np.float32)
+
+    def measure(self, stretch: Stretch) -> Tracks:
+        starts = frame_starts(stretch, self.framing)
+        ratio, limit = np.zeros((2, len(starts)), np.float32)
+        tracks = {"harmonic_ratio": ratio, "upper_limit_of_harmonicity": limit}
+        if not len(starts):
+            return tracks
+        lags = np.rint(stretch.tracks["period"] * self.analysis.rate * PHASES).astype(np.intp)
+        lags = np.where(lags > (starts - REACH) * PHASES, -lags, lags)
+        origin = starts[0] - self.before
+        samples = span(stretch, origin, starts[-1] + self.after)
+        delayed = np.stack([samples, *(np.convolve(samples, taps, "same") for taps in _DELAYS)])
+        windows = sliding_window_view(delayed, self.framing.length, axis=1)
+        whole = self._from_top(stretch.power(self.framing))
+        batch = max(BATCH_SAMPLES // self.framing.fft_size, 1)
+        for some in (slice(first, first + batch) for first in range(0, len(starts), batch)):
+            frames = windows[0, starts[some] - origin]
+            earlier = windows[lags[some] % PHASES, starts[some] - origin - lags[some] // PHASES]
+            ratio[some], combed = _comb(frames, earlier, lags[some] != 0)
+            removed = self._from_top(self.framing.power(combed)) < 0.5 * whole[some]
+            limit[some] = self.octaves[::-1][np.where(removed.any(1), removed.argmax(1), -1)]
+        return tracks
+
+    def _from_top(self, power: Array) -> Array:
+        """The power above each edge, from the highest edge down."""
+        return np.cumsum(self.filters(power)[:, :0:-1], axis=1)
+
+    def finish(self, measured: Measured) -> Extracted:
+        return Extracted(
+            tuple(
+                Series(name, {"raw": measured.tracks[name]}, self.framing.hop)
+                for name in ("harmonic_ratio", "upper_limit_of_harmonicity")
+            )
+        )
+
+
+def _comb(frames: Array, earlier: Array, periodic: Array) -> tuple[Array, Array]:
+    """The correlation of the two, and what is left of `frames`. Both are overwritten."""
+    # A DC offset would correlate at any lag.
+    earlier -= row_means(earlier)
+    product = np.maximum(np.vecdot(frames, earlier), 0) * periodic
+    gain = product / np.maximum(np.vecdot(earlier, earlier), 1e-30)
+    centred = frames - row_means(frames)
+    explained = gain * product / np.maximum(np.vecdot(centred, centred), 1e-30)
+    earlier *= gain[:, np.newaxis]
+    frames -= earlier
+    return np.sqrt(np.minimum(explained, 1)), frames
+
+
+EXTRACTOR = Harmonicity

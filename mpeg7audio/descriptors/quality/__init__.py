@@ -1,0 +1,1 @@
+"""The technical state of a transfer, and its faults."""

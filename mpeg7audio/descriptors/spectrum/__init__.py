@@ -1,0 +1,1 @@
+"""The envelope, what is learned from it, and the spectrum's moments and flatness."""

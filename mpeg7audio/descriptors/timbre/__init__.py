@@ -1,0 +1,1 @@
+"""The timbre of a single note."""

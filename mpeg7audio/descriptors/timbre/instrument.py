@@ -1,0 +1,54 @@
+"""The seven timbre descriptors: one number each for a whole sound, meant for a single note.
+
+`attack` gives the two temporal ones and `harmonics` the four harmonic ones. SpectralCentroid is
+the centre of gravity of the mean power spectrum, in Hz.
+"""
+
+import numpy as np
+
+from mpeg7audio.analysis.extractor import Analysis, Extracted, Extractor, Measured, Tracks
+from mpeg7audio.analysis.stretch import Stretch
+from mpeg7audio.description.kinds import members
+from mpeg7audio.description.series import Series
+from mpeg7audio.descriptors.timbre.attack import envelope_framing, measure_envelope, temporal_timbre
+from mpeg7audio.descriptors.timbre.harmonics import Harmonics, harmonic_timbre, median_pitch
+
+
+class Timbre(Extractor):
+    """The writer puts the values in each instrument timbre scheme that they complete."""
+
+    needs = ("moments", "fundamental")
+
+    def __init__(self, analysis: Analysis) -> None:
+        super().__init__(analysis)
+        self.framing = envelope_framing(analysis.rate)
+
+    def measure(self, stretch: Stretch) -> Tracks:
+        return measure_envelope(stretch, self.framing)
+
+    def finish(self, measured: Measured) -> Extracted:
+        values, notes = temporal_timbre(measured.tracks, self.framing)
+        power, moment = measured.tracks["power and its moment in Hz"].sum(axis=0)
+        if not power and not values:
+            return Extracted(notes=("no timbre: the recording is digital silence",))
+        if power:
+            values["spectral_centroid"] = moment / power
+        else:
+            notes.append("no spectral centroid: every complete frame is digital silence")
+        fundamental, harmonic = measured.tracks["fundamental"], {}
+        if median := median_pitch(fundamental):
+            tracks = measured.again(Harmonics(self.analysis, fundamental, median))
+            harmonic = harmonic_timbre(tracks["harmonic frames"])
+        if not harmonic:
+            cause = "is too short for its pitch" if median else "has no pitch"
+            notes.append(f"no harmonic timbre: the sound {cause}")
+        values |= harmonic
+        series = (
+            Series(name, {"raw": np.array(values[name], np.float32)})
+            for name in members("timbre")
+            if name in values
+        )
+        return Extracted(tuple(series), notes=tuple(notes))
+
+
+EXTRACTOR = Timbre

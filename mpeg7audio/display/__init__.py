@@ -1,1 +1,0 @@
-"""Descriptions as tables, plots and pages."""

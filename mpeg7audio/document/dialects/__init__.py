@@ -1,0 +1,1 @@
+"""Other producers' departures from the standard, and their correction."""

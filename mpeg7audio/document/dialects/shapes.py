@@ -1,0 +1,316 @@
+"""The shape of a series, worked out from its data and compared with what it declares.
+
+Where the data settles a wrong count, the attribute is corrected. The reader, the validator and
+repair all use these rules.
+"""
+
+import math
+import re
+from dataclasses import dataclass
+from functools import reduce
+
+from mpeg7audio.description.bands import HI_EDGE, LO_EDGE, RESOLUTIONS
+from mpeg7audio.description.kinds import Kind
+from mpeg7audio.description.series import Scaling
+from mpeg7audio.document.dialects.spelling import set_attribute
+from mpeg7audio.document.tree import (
+    FIELD_TAGS,
+    Document,
+    Element,
+    children,
+    field_axes,
+    name_of,
+    namespace_of,
+    quoted,
+)
+
+DEFAULT_HOP = "PT10N1000F"
+IMPOSSIBLE_EDGES = "loEdge must be a frequency above zero, and hiEdge a higher one"
+
+_COUNT = re.compile(r"\s*+\+?([0-9]++)\s*")
+# Larger counts are taken as this one, so that no arithmetic on them is slow.
+_ABSURD = 10**30
+_COUNTS_NUMBERS = " (MPEG7AudioEnc counts the numbers, not the vectors)"
+
+
+@dataclass(frozen=True)
+class Shape:
+    """A series of `rows` elements, each `width` numbers wide, that summarises `samples`."""
+
+    rows: int
+    width: int
+    samples: int
+    scaling: tuple[Scaling, ...] = ()
+    # The data runs down the columns.
+    transposed: bool = False
+    # A basis may be one of several, each for a block of time.
+    blocks: int = 1
+
+
+def count_in(text: str | None) -> int | None:
+    """A whole number, or None for any other text."""
+    match = _COUNT.fullmatch(text or "")
+    return min(int(match[1].lstrip("0")[:31] or 0), _ABSURD) if match else None
+
+
+def number_in(element: Element, name: str, default: float | None = None) -> float | None:
+    """A numeric attribute, its default, or None if it is not a finite number."""
+    try:
+        value = float(element.get(name, default))
+    except (TypeError, ValueError):
+        return None
+    return value if math.isfinite(value) else None
+
+
+def dim_of(element: Element) -> list[int]:
+    """An element's mpeg7:dim, or an empty list if it has none that can be read."""
+    text = next((text for name, text in element.items() if name.endswith("}dim")), "")
+    lengths = [count_in(word) or 0 for word in text.split()]
+    return lengths if all(lengths) else []
+
+
+def size_of(dim: list[int]) -> int:
+    """How many values a shape needs."""
+    return reduce(lambda size, length: min(size * length, _ABSURD), dim, 1)
+
+
+def fields_of(series: Element) -> list[Element]:
+    """The elements of a series that hold numbers."""
+    return [child for child in children(series) if name_of(child) in FIELD_TAGS]
+
+
+def edges_of(descriptor: Element, kind: Kind) -> tuple[float, float] | None:
+    """loEdge and hiEdge with the schema's defaults, if they are in a possible order."""
+    low = number_in(descriptor, "loEdge", 250 if kind.bands == "flatness" else LO_EDGE)
+    high = number_in(descriptor, "hiEdge", HI_EDGE)
+    return (low, high) if low and high and 1e-30 < low < high < 1e30 else None
+
+
+def resolution_of(descriptor: Element, kind: Kind) -> float | None:
+    """The width of a band in octaves, if the descriptor states a legal one."""
+    text = "1/4" if kind.bands == "flatness" else descriptor.get("octaveResolution")
+    return next((float(each) for each in RESOLUTIONS if str(each) == text), None)
+
+
+def band_count(descriptor: Element, kind: Kind, resolution: float | None = None) -> int | None:
+    """How many values a frame should have, if the attributes say."""
+    edges, resolution = edges_of(descriptor, kind), resolution or resolution_of(descriptor, kind)
+    if not (kind.bands and edges and resolution):
+        return None
+    return round(math.log2(edges[1] / edges[0]) / resolution) + 2 * (kind.bands == "envelope")
+
+
+def check_bands(document: Document, descriptor: Element, kind: Kind, found: int) -> bool:
+    """Whether `found` values a frame fit the edges. They may settle a missing resolution."""
+    edges = edges_of(descriptor, kind)
+    if not kind.bands or not edges:
+        return not kind.bands
+    if resolution_of(descriptor, kind) is None:
+        return _settle_resolution(document, descriptor, kind, found)
+    expected = band_count(descriptor, kind)
+    if found != expected:
+        outer = ", with one below and one above" * (kind.bands == "envelope")
+        fewer = expected is not None and found < expected and kind.bands == "envelope"
+        document.fault(
+            descriptor,
+            "band-count",
+            f"the data has {found} bands, but {edges[0]:g} to {edges[1]:g} Hz at "
+            f"{descriptor.get('octaveResolution', '1/4')} octave gives {expected}{outer}"
+            + " (the reference software moves the edges without saying so)"
+            * fewer,
+        )
+    return found == expected
+
+
+def _settle_resolution(document: Document, descriptor: Element, kind: Kind, found: int) -> bool:
+    fitting = [each for each in RESOLUTIONS if band_count(descriptor, kind, float(each)) == found]
+    stated = descriptor.get("octaveResolution")
+    change = f'set octaveResolution="{fitting[0]}"' if len(fitting) == 1 else None
+    settled = f"; {found} bands between these edges make it {fitting[0]}" if change else ""
+    if stated is None:
+        message = f"octaveResolution is missing and has no default{settled}"
+        document.fault(descriptor, "missing-resolution", message, change)
+    elif change:
+        habit = " (MPEG7AudioEnc writes this on every basis)" * (stated == "1/0")
+        message = f"octaveResolution cannot be {quoted(stated)}{settled}{habit}"
+        document.fault(descriptor, "invalid-resolution", message, change, "octaveResolution")
+    if change:
+        descriptor.set("octaveResolution", str(fitting[0]))
+    return bool(change)
+
+
+def check_dim(document: Document, matrix: Element, meant: list[int] | None = None) -> bool:
+    """Whether mpeg7:dim fits the count of values, or could be corrected to `meant`."""
+    dim, count = dim_of(matrix), document.numbers(matrix).count
+    name, text = f"{{{namespace_of(matrix)}}}dim", " ".join(map(str, meant or []))
+    change = f'set mpeg7:dim="{text}"' if meant else None
+    if dim and size_of(dim) != count:
+        message = (
+            f"{name_of(matrix)} holds {count} value{'s' * (count != 1)}, but "
+            f"mpeg7:dim={quoted(' '.join(map(str, dim)))} needs {size_of(dim)}"
+            + " or more"
+            * (size_of(dim) == _ABSURD)
+        )
+        document.fault(matrix, "matrix-size", message, change)
+    elif meant and name not in matrix.attrib:
+        message = f'{name_of(matrix)} needs the attribute mpeg7:dim; its data makes it "{text}"'
+        document.fault(matrix, "missing-dim", message, change)
+    else:
+        return True
+    if meant:
+        set_attribute(matrix, name, text)
+    return bool(meant)
+
+
+def series_shape(document: Document, series: Element, kind: Kind | None) -> Shape | None:
+    """The shape of a series. None if it has no data, or a fault leaves the shape open."""
+    fields = fields_of(series)
+    if not fields:
+        return None
+    if kind and kind.shape == "matrix" and field_axes(fields[0]) == 1:
+        return _basis_shape(document, series, fields[0], kind)
+    bands = band_count(series.getparent(), kind) if kind else None
+    width, transposed = _width(document, series, fields, bands)
+    rows = _rows(document, series, fields, width)
+    if not width or not rows:
+        return None
+    if name_of(series) == "SeriesOfVector" and not transposed:
+        found = f"the data has {width} values in each vector"
+        correct_count(document, series, "vectorSize", width, "vector-size", found, default="1")
+    scaling = _scaling(document, series, rows)
+    if scaling is None:
+        return None
+    samples = _samples(document, series, Shape(rows, width, rows, scaling), kind)
+    return Shape(rows, width, samples, scaling, transposed)
+
+
+def correct_count(
+    document: Document,
+    element: Element,
+    name: str,
+    value: int,
+    rule: str,
+    found: str,
+    default: str | None = None,
+) -> None:
+    """Set a count to the `value` that was `found` in the data, if it says otherwise."""
+    stated = count_in(element.get(name, default))
+    # A count that is missing, zero or no number at all is for the schema to report.
+    if stated and stated != value:
+        says = f"is {stated}" if name in element.attrib else f"is missing, so it counts as {stated}"
+        document.fault(element, rule, f"{name} {says}, but {found}", f'set {name}="{value}"')
+        element.set(name, str(value))
+
+
+def _width(
+    document: Document, series: Element, fields: list[Element], bands: int | None
+) -> tuple[int | None, bool]:
+    """The width that most of the evidence supports, and whether the data is transposed."""
+    stated = count_in(series.get("vectorSize"))
+    matrix = next((field for field in fields if field_axes(field)), None)
+    if matrix is None:
+        return (stated or 1) if name_of(series) == "SeriesOfVector" else 1, False
+    dim, count = dim_of(matrix), document.numbers(matrix).count
+    last = dim[-1] if len(dim) > 1 else None
+    if last and size_of(dim) == count:
+        if len(dim) == 2 and dim[0] == stated != last and bands in (None, stated):
+            message = (
+                f'vectorSize is {stated}, but mpeg7:dim="{dim[0]} {last}" has vectors of {last}; '
+                "the matrix should have one vector in each row, and seems to be transposed"
+            )
+            document.fault(matrix, "vector-size", message)
+            return stated, True
+        return last, False
+    votes = [each for each in (last, stated, bands) if each]
+    if len(dim) == 1 and dim[0] == count == bands:
+        return bands, False
+    agreed = [each for each in votes if votes.count(each) > 1 or len(votes) == 1]
+    return (agreed[0] if agreed else None if votes else 1), False
+
+
+def _rows(
+    document: Document, series: Element, fields: list[Element], width: int | None
+) -> int | None:
+    """The number of elements, if every field has the same."""
+    sizes = [
+        divmod(document.numbers(field).count, (width or 1) ** field_axes(field)) for field in fields
+    ]
+    rows: int = sizes[0][0]
+    settled = bool(width and rows) and set(sizes) == {(rows, 0)}
+    fitting = [
+        check_dim(document, field, [rows, *[width] * axes] if settled and width else None)
+        for field in fields
+        if (axes := field_axes(field))
+    ]
+    if settled:
+        return rows
+    if all(fitting):
+        counts = ", ".join(f"{name_of(f)} {document.numbers(f).count}" for f in fields)
+        need = f"the same number of {f'vectors of {width}' if fitting else 'values'}, at least one"
+        document.fault(series, "field-size", f"each field needs {need}; the counts are {counts}")
+    return None
+
+
+def _scaling(document: Document, series: Element, rows: int) -> tuple[Scaling, ...] | None:
+    elements = [child for child in children(series) if name_of(child) == "Scaling"]
+    runs = tuple(
+        Scaling(count_in(run.get("ratio")) or 0, count_in(run.get("numOfElements")) or 0)
+        for run in elements
+    )
+    if not all(run.ratio and run.elements for run in runs):
+        return None
+    stated = sum(run.elements for run in runs)
+    if not runs or stated == rows:
+        return runs
+    found = f"the data has {rows}"
+    total = count_in(series.get("totalNumOfSamples")) or 0
+    if len(runs) == 1 and -(-total // runs[0].ratio) == rows:
+        correct_count(document, elements[0], "numOfElements", rows, "scaling-count", found)
+        return (Scaling(runs[0].ratio, rows),)
+    document.fault(elements[0], "scaling-count", f"Scaling declares {stated} elements, but {found}")
+    return None
+
+
+def _samples(document: Document, series: Element, shape: Shape, kind: Kind | None) -> int:
+    """The count of samples before scaling. The last element may summarise fewer than the rest."""
+    runs = shape.scaling or (Scaling(1, shape.rows),)
+    most = sum(run.ratio * run.elements for run in runs)
+    least = most - runs[-1].ratio + 1
+    stated = count_in(series.get("totalNumOfSamples"))
+    if not stated or least <= stated <= most:
+        return stated or most
+    habit = _COUNTS_NUMBERS * (shape.width > 1 and stated == shape.rows * shape.width)
+    # A signature has only whole runs.
+    if least == most or (habit and kind and kind.name == "signature"):
+        found = f"the data {'summarises' if shape.scaling else 'has'} {most}{habit}"
+        correct_count(document, series, "totalNumOfSamples", most, "sample-count", found)
+    else:
+        message = f"totalNumOfSamples is {stated}, but Scaling covers {least} to {most}{habit}"
+        document.fault(series, "sample-count", message)
+    return most
+
+
+def _basis_shape(document: Document, series: Element, raw: Element, kind: Kind) -> Shape | None:
+    """Bands by functions. Producers store a basis either way round, and count it in many ways."""
+    if not check_dim(document, raw):
+        return None
+    count, size = document.numbers(raw).count, count_in(series.get("vectorSize"))
+    dim = dim_of(raw)
+    if len(dim) < 2:
+        if not count or count % (size or 1):
+            return None
+        dim = [count // (size or 1), size or 1]
+    rows, width = dim[-2:]
+    bands = band_count(series.getparent(), kind)
+    transposed = rows != bands and (width == bands or width > rows)
+    if size not in (None, rows, width, rows * width):
+        found = f"the basis is {rows} by {width}"
+        correct_count(document, series, "vectorSize", width, "vector-size", found)
+    blocks = count // (rows * width)
+    total = count_in(series.get("totalNumOfSamples"))
+    if total not in (1, blocks, rows, width, blocks * rows):
+        found = f"the basis has {blocks * rows} rows{_COUNTS_NUMBERS * (total == count)}"
+        correct_count(document, series, "totalNumOfSamples", blocks * rows, "sample-count", found)
+    if transposed:
+        rows, width = width, rows
+    return Shape(rows, width, rows, (), transposed, blocks)

@@ -1,0 +1,1 @@
+"""Descriptions and evaluations as summaries, figures and pages."""

@@ -1,0 +1,173 @@
+"""Panels and tables as HTML that needs no script. lxml escapes every piece of text."""
+
+import base64
+from collections.abc import Iterator, Sequence
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+from lxml.html import HtmlElement, tostring
+from lxml.html.builder import E
+
+from mpeg7audio.description.arrays import Array
+from mpeg7audio.plots.axes import Axis, time_axis
+from mpeg7audio.plots.panels import LINE_COLOUR, Box, Curve, Image, Panel
+from mpeg7audio.plots.summary import Row, Table, omission
+
+PLOT_PIXELS = 160
+
+# Curves are drawn on a grid of whole numbers, whose differences make short text.
+GRID_WIDTH, GRID_HEIGHT = 65536, 400
+
+# Wider images are smoothed as they shrink, so that no short sound falls between two pixels.
+SHARP_COLUMNS = 1000
+
+
+def resource(name: str) -> str:
+    """A style sheet or script that ships beside this module."""
+    return (files("mpeg7audio.plots") / name).read_text("utf-8")
+
+
+def html(element: HtmlElement) -> str:
+    """An element as text."""
+    text: str = tostring(element, encoding="unicode")
+    return text
+
+
+def _div(name: str, *children: HtmlElement | str, **attributes: str) -> HtmlElement:
+    return E.div({"class": name}, *children, **attributes)
+
+
+def table_markup(table: Table, *, seeking: bool) -> HtmlElement:
+    """With `seeking`, a row about a moment has a button that goes there."""
+
+    def row_markup(row: Row) -> HtmlElement:
+        first, *others = row.cells
+        if seeking and row.time is not None:
+            lead = E.td(E.button(first, title="Go to this time"))
+            return E.tr({"data-time": f"{row.time:.3f}"}, lead, *map(E.td, others))
+        return E.tr(E.td(first) if table.header else E.th(first, scope="row"), *map(E.td, others))
+
+    head = [E.thead(E.tr(*map(E.th, table.header)))] if table.header else []
+    rows = _div("rows", E.table(*head, E.tbody(*map(row_markup, table.rows))))
+    more = [E.p(omission(table.omitted))] if table.omitted else []
+    return E.section(E.h2(table.title), rows, *more)
+
+
+def panels_markup(panels: Sequence[Panel], zooms: Sequence[int] = (1,)) -> Iterator[HtmlElement]:
+    """Timed panels one under another, and then the others side by side."""
+    yield from (_panel(panel, zooms) for panel in panels if panel.timed)
+    if untimed := [_panel(panel, ()) for panel in panels if not panel.timed]:
+        yield _div("untimed", *untimed)
+
+
+def _panel(panel: Panel, zooms: Sequence[int]) -> HtmlElement:
+    x, height = panel.x, round(PLOT_PIXELS * panel.height)
+    plot = _div("plot", *(_box(box, panel) for box in panel.boxes))
+    if panel.image:
+        plot.append(_image(panel.image, panel, height))
+    if panel.curve:
+        plot.append(_curve(panel.curve, panel))
+    rulers = [_ticks("x", "left", time_axis(x.low, x.high, zoom)) for zoom in zooms]
+    for zoom, ruler in zip(zooms, rulers, strict=True):
+        ruler.attrib.update({"data-zoom": str(zoom), **({"hidden": ""} if zoom > 1 else {})})
+    figure = E.figure(
+        {"class": "timed" if panel.timed else "still", "style": f"--height:{height}px"},
+        E.figcaption(panel.title),
+        _div("side", _div("name", panel.y.label), _ticks("y", "bottom", panel.y)),
+        _div("view", _div("track", plot, *(rulers or [_ticks("x", "left", x)]))),
+        _div("below", x.label),
+    )
+    if panel.image:
+        stops = ",".join(f"rgb{colour}" for colour in panel.image.palette)
+        bar = _div("bar", style=f"background:linear-gradient(to top,{stops})")
+        scale = panel.image.scale
+        figure.append(_div("scale", bar, _ticks("y", "bottom", scale), _div("name", scale.label)))
+    if panel.legend:
+        keys = (E.span(E.i(style=f"background:{colour}"), text) for text, colour in panel.legend)
+        figure.append(_div("legend", *keys))
+    return figure
+
+
+def _ticks(name: str, side: str, axis: Axis) -> HtmlElement:
+    return _div(
+        name, *(E.span(text, style=f"{side}:{axis.share(at):.3%}") for at, text in axis.ticks)
+    )
+
+
+def _across(axis: Axis, left: float, right: float) -> str:
+    return f"left:{axis.share(left):.3%};width:{axis.share(right) - axis.share(left):.3%}"
+
+
+def _box(box: Box, panel: Panel) -> HtmlElement:
+    bottom, top = panel.y.share(box.bottom), panel.y.share(box.top)
+    style = f"{_across(panel.x, box.left, box.right)};bottom:{bottom:.1%};height:{top - bottom:.1%}"
+    element = E.b(style=f"{style};background:{box.colour}")
+    if box.text:
+        element.set("title", box.text)
+        element.append(E.span(box.text))
+    if panel.timed:
+        element.set("data-time", f"{box.left:.3f}")
+    return element
+
+
+def _image(image: Image, panel: Panel, height: int) -> HtmlElement:
+    levels = image.levels[::-1]
+    sharp = levels.shape[1] <= SHARP_COLUMNS
+    if not sharp:
+        # Only time is to be smoothed. Repeated rows cost next to nothing once compressed.
+        levels = levels.repeat(-(-height // len(levels)), axis=0)
+    return E.img(
+        src=f"data:image/png;base64,{base64.b64encode(_png(levels, image.colours)).decode()}",
+        alt=f"{panel.title}: {image.scale.label} by {panel.x.label} and {panel.y.label}",
+        style=_across(panel.x, image.left, image.right) + ";image-rendering:pixelated" * sharp,
+        draggable="false",
+    )
+
+
+def _png(levels: Array, colours: Array) -> bytes:
+    import av
+
+    # FFmpeg's palettes put opacity first.
+    indexed: Any = levels.copy(), np.roll(colours, 1, axis=1)
+    frame = av.VideoFrame.from_ndarray(indexed, "pal8")
+    encoder = av.CodecContext.create("png", "w")
+    encoder.width, encoder.height, encoder.pix_fmt = frame.width, frame.height, "pal8"
+    encoder.options = {"pred": "up", "compression_level": "3"}
+    return b"".join(bytes(packet) for each in (frame, None) for packet in encoder.encode(each))
+
+
+def _curve(curve: Curve, panel: Panel) -> HtmlElement:
+    def points(values: Array) -> Array:
+        x = (curve.x - panel.x.low) / (panel.x.high - panel.x.low) * GRID_WIDTH
+        y = (panel.y.high - values) / (panel.y.high - panel.y.low) * GRID_HEIGHT
+        return np.rint(np.column_stack([x, y]))
+
+    svg = E.svg(viewBox=f"0 0 {GRID_WIDTH} {GRID_HEIGHT}", preserveAspectRatio="none", role="img")
+    svg.attrib.update({"aria-label": panel.title, "stroke": LINE_COLOUR})
+    levels = (
+        f"M0 {(1 - panel.y.share(at)) * GRID_HEIGHT:.0f}H{GRID_WIDTH}" for at, _ in panel.y.ticks
+    )
+    svg.append(E.path({"class": "grid"}, d="".join(levels)))
+    if curve.shade:
+        low, high = map(points, curve.shade)
+        outlines = (np.vstack([low[run], high[run][::-1]]) for run in _runs(low[:, 1] + high[:, 1]))
+        opacity = "1" if curve.line is None else ".3"
+        svg.append(E.path(d="".join(map(_path, outlines)), fill=LINE_COLOUR, opacity=opacity))
+    if curve.line is not None:
+        line = points(curve.line)
+        svg.append(E.path(d="".join(_path(line[run]) for run in _runs(curve.line)), fill="none"))
+    return svg
+
+
+def _runs(values: Array) -> Iterator[slice]:
+    """The stretches between NaNs."""
+    bounds = np.flatnonzero(np.diff(np.isfinite(values), prepend=False, append=False))
+    return map(slice, bounds[::2], bounds[1::2])
+
+
+def _path(points: Array) -> str:
+    x, y = points[0].astype(int)
+    moves = np.diff(points, axis=0).astype(int).tolist()
+    steps = (f"l{dx} {dy}" if dx and dy else f"v{dy}" if dy else f"h{dx}" for dx, dy in moves)
+    return f"M{x} {y}{''.join(steps)}"

@@ -1,0 +1,64 @@
+"""Sound models as plots: for each class, what its states sound like, their order, and its basis."""
+
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from mpeg7audio.description.arrays import Array
+from mpeg7audio.description.sound_model import ClassificationModel, SoundModel
+from mpeg7audio.plots.axes import Axis, Tick, band_axis, counting_axis, number_axis
+from mpeg7audio.plots.panels import SIGNED, Image, Panel, extent, shortened
+from mpeg7audio.plots.series_panels import (
+    DYNAMIC_RANGE,
+    POWER_LABEL,
+    Z_SCALE,
+    basis_panel,
+    standardised,
+)
+
+NAME_LENGTH = 18
+
+
+def model_panels(models: Iterable[ClassificationModel]) -> Iterator[Panel]:
+    """Each class in turn."""
+    for model in models:
+        spectra = [_spectra(each) for each in model.classes]
+        # One scale for all classes, so that their colours compare.
+        low, high = extent(np.array([]), *(each for each in spectra if each is not None))
+        scale = number_axis(POWER_LABEL, max(low, high - DYNAMIC_RANGE), high)
+        for each, levels in zip(model.classes, spectra, strict=True):
+            yield from _class_panels(each, levels, scale)
+
+
+def _spectra(model: SoundModel) -> Array | None:
+    """Each state's mean as an envelope in dB, states by bands.
+
+    A truncated basis has lost part of the spectrum, so only a complete one can be undone.
+    """
+    if model.means is None or model.basis is None:
+        return None
+    basis = model.basis.values
+    if basis.shape != (model.means.shape[1] - 1,) * 2 or not np.isfinite(basis).all():
+        return None
+    levels: Array = model.means[:, :1] * (model.means[:, 1:] @ np.linalg.pinv(basis))
+    return levels
+
+
+def _class_panels(model: SoundModel, spectra: Array | None, scale: Axis) -> Iterator[Panel]:
+    name, states = shortened(model.label, NAME_LENGTH), model.states
+    x = counting_axis("State", states)
+    if spectra is not None and model.basis:
+        y = band_axis(model.basis, spectra.shape[1]) or counting_axis("Band", spectra.shape[1], 0)
+        yield Panel(f"{name}: state spectra", x, y, Image(spectra.T, 0, states, scale))
+    elif model.means is not None:
+        image = Image(standardised(model.means).T, 0, states, Z_SCALE, SIGNED)
+        y = counting_axis("Component", model.means.shape[1], 0)
+        yield Panel(f"{name}: state means", x, y, image)
+    # On a linear scale only the diagonal would show, as a state lasts for many frames.
+    chances = np.log10(np.maximum(model.transitions, 1e-4))
+    ticks = tuple(Tick(power, f"{10.0**power:g}") for power in range(-3, 1))
+    image = Image(chances, 0, states, Axis("Probability", -4, 0, ticks))
+    to, source = (counting_axis(f"{way} state", states) for way in ("To", "From"))
+    yield Panel(f"{name}: transitions", to, source, image)
+    if model.basis:
+        yield basis_panel(f"{name}: basis", model.basis)

@@ -1,0 +1,206 @@
+"""The plots of a descriptor, chosen by its shape, unit and bands in the table of kinds."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from mpeg7audio.description.arrays import Array
+from mpeg7audio.description.kinds import UNIT_RANGE
+from mpeg7audio.description.series import Series
+from mpeg7audio.plots.axes import Axis, band_axis, counting_axis, number_axis, octave_axis
+from mpeg7audio.plots.panels import SIGNED, Box, Curve, Image, Panel, extent, signed_scale, title
+from mpeg7audio.plots.thinning import Thinned, thinned
+
+DYNAMIC_RANGE = 80
+POWER_LABEL = "Power (dB)"
+CURVE_HEIGHT = 0.6
+LISTED_VALUES, MOST_BARS = 8, 1000
+Z_SCALE = number_axis("z-score in its row", -3, 3)
+
+# With no more columns than this, a curve is drawn as the steps that it really is.
+STEPPED_COLUMNS = 100
+
+# Component 0 of these is a level on a scale of its own, so it gets a plot of its own.
+LEVEL_FIRST = {
+    "projection": ("norm", "Norm (dB)"),
+    **dict.fromkeys(("mfcc", "nmfcc"), ("coefficient 0", "Level")),
+}
+
+# A pitch that is less sure than this is mostly noise, and would hide the rest.
+LEAST_WEIGHT = {"fundamental": 0.5}
+
+_SINGLE_FIELDS = ("raw", "mean", "first", "last", "random")
+
+
+def decibels(power: Array) -> Array:
+    """Power in dB, cut off at DYNAMIC_RANGE under its peak. NaN stays NaN."""
+    floor = max(extent(power)[1] * 10 ** (-DYNAMIC_RANGE / 10), 1e-20)
+    levels: Array = 10 * np.log10(np.maximum(power, floor))
+    return levels
+
+
+@dataclass(frozen=True)
+class Track:
+    """The series of one descriptor in all the segments that hold it in the same layout."""
+
+    key: str
+    parts: Sequence[Series]
+    time: Axis
+    columns: int
+
+    @property
+    def series(self) -> Series:
+        """The first, which stands for all."""
+        return self.parts[0]
+
+    def field(self, name: str) -> Thinned:
+        """A field's columns."""
+        return thinned(self.parts, name, self.columns, LEAST_WEIGHT.get(self.series.name, 0))
+
+    def panels(self) -> Iterator[Panel]:
+        """One plot, or two."""
+        fields = self.series.fields
+        main = next((name for name in _SINGLE_FIELDS if name in fields), None)
+        if self.series.kind.shape == "scalar" and (main or {"min", "max"} <= fields.keys()):
+            yield self._scalar(main)
+            return
+        shown = [main or next(iter(fields))]
+        for name in shown + ["variance"] * (main == "mean" and "variance" in fields):
+            yield from self._vector(name)
+
+    def _heading(self, *details: str) -> str:
+        return ": ".join(filter(None, [title(self.key), ", ".join(filter(None, details))]))
+
+    def _scalar(self, main: str | None) -> Panel:
+        fields, details = self.series.fields, []
+        middle = self.field(main or "min")
+        line, shade = middle.mean if main else None, None
+        if self.series.unit == "state":
+            line = middle.first
+        elif {"min", "max"} <= fields.keys():
+            shade = self.field("min").low, self.field("max").high
+            details = [f"{main} and range" if main else ""]
+        elif "variance" in fields:
+            deviation = np.sqrt(np.abs(self.field("variance").mean))
+            shade = middle.mean - deviation, middle.mean + deviation
+            details = [f"{main} ± standard deviation"]
+        elif (middle.low < middle.high).any():
+            shade, details = (middle.low, middle.high), ["mean and range"]
+        if self.series.name in LEAST_WEIGHT and "weight" in fields:
+            details.append(f"where its confidence is over {LEAST_WEIGHT[self.series.name]}")
+        return self._curve(self._heading(*details), middle.edges, line, shade)
+
+    def _curve(
+        self,
+        heading: str,
+        edges: Array,
+        line: Array | None,
+        shade: tuple[Array, Array] | None,
+        label: str | None = None,
+    ) -> Panel:
+        drawn = np.array([each[:, 0] for each in (line, *(shade or ())) if each is not None])
+        if label:
+            y = _padded(label, drawn)
+        else:
+            drawn, y = _on_axis(self.series, drawn)
+        x = (edges[:-1] + edges[1:]) / 2
+        if len(x) <= STEPPED_COLUMNS or np.isnan(drawn).any() or self.series.unit == "state":
+            x, drawn = edges.repeat(2)[1:-1], drawn.repeat(2, axis=1)
+        curve = Curve(x, None if line is None else drawn[0], shade and (drawn[-2], drawn[-1]))
+        return Panel(heading, self.time, y, curve=curve, timed=True, height=CURVE_HEIGHT)
+
+    def _vector(self, field: str) -> Iterator[Panel]:
+        series, columns = self.series, self.field(field)
+        values, edges, first = columns.mean, columns.edges, 0
+        name = "" if field == "raw" else field.replace("_", " ")
+        plain = field in (*_SINGLE_FIELDS, "min", "max")
+        if values.shape[1] == 1:
+            label = None if plain else name.capitalize()
+            yield self._curve(self._heading(name), edges, values, None, label)
+            return
+        if series.name in LEVEL_FIRST and plain:
+            detail, label = LEVEL_FIRST[series.name]
+            yield self._curve(self._heading(detail, name), edges, values, None, label)
+            values, first = values[:, 1:], 1
+        y = band_axis(series, values.shape[1])
+        if series.unit == "power":
+            values = decibels(values if plain else np.sqrt(np.abs(values)))
+            label = POWER_LABEL if plain else "Deviation (dB)"
+            image = Image(values.T, edges[0], edges[-1], number_axis(label, *extent(values)))
+        elif y or not plain:
+            limits = UNIT_RANGE if plain and series.kind.limits == UNIT_RANGE else extent(values)
+            label = (series.kind.bands or "value") if plain else name
+            image = Image(values.T, edges[0], edges[-1], number_axis(label.capitalize(), *limits))
+        else:
+            image = Image(standardised(values).T, edges[0], edges[-1], Z_SCALE, SIGNED)
+        y = y or counting_axis("Component", values.shape[1], first)
+        yield Panel(self._heading(name), self.time, y, image, timed=True)
+
+
+def standardised(values: Array) -> Array:
+    """Components differ in size so much that on one scale the first would hide the others."""
+    known = np.ma.masked_invalid(values)
+    scores: Array = ((known - known.mean(0)) / np.maximum(known.std(0), 1e-12)).filled(np.nan)
+    return scores
+
+
+def _padded(label: str, values: Array) -> Axis:
+    low, high = extent(values)
+    return number_axis(label, low - (high - low) / 20, high + (high - low) / 20)
+
+
+def _on_axis(series: Series, values: Array) -> tuple[Array, Axis]:
+    """Values in the coordinates that suit their unit, and the axis for them."""
+    unit, (low, high) = series.unit, extent(values)
+    if unit == "power":
+        return decibels(values), _padded(POWER_LABEL, decibels(values))
+    if unit == "Hz":
+        values = np.log2(np.where(values > 0, values, np.nan) / 1000)
+        low, high = extent(values)
+    if unit in ("Hz", "octaves from 1 kHz") and max(-low, high) < 20:
+        return values, octave_axis(low - (high - low) / 20, high + (high - low) / 20)
+    if unit == "state":
+        return values, number_axis("State", min(low, 1) - 0.5, high + 0.5, whole=True)
+    if unit == "full scale":
+        return values, _padded("Amplitude", np.array([-low, -high, low, high]))
+    if series.kind.limits == UNIT_RANGE:
+        return values, _padded("Ratio", np.array([low, high, *UNIT_RANGE]))
+    return values, _padded(unit[:1].upper() + unit[1:], values)
+
+
+def basis_panel(heading: str, series: Series) -> Panel:
+    """A column for each function at unit length: whitening would make the first ones invisible."""
+    values = series.values.reshape(len(series.values), -1).astype(float)
+    values = np.where(np.isfinite(values), values, np.nan)
+    values /= np.maximum(np.sqrt(np.nansum(values**2, axis=0)), 1e-30)
+    bands, functions = values.shape
+    image = Image(values, 0, functions, signed_scale("Weight", values), SIGNED)
+    y = band_axis(series, bands) or counting_axis("Band", bands, 0)
+    return Panel(heading, counting_axis("Function", functions, most=8), y, image)
+
+
+def single_panel(heading: str, series: Series) -> Panel | None:
+    """The plot of a basis, a histogram or one long vector. A few numbers are better listed."""
+    if series.kind.shape == "matrix":
+        return basis_panel(heading, series)
+    values = series.values.ravel()
+    if len(values) > MOST_BARS:
+        return None
+    x = band_axis(series, len(values))
+    if series.kind.shape == "histogram":
+        x, y = counting_axis("State", len(values)), _padded("Share of frames", np.append(values, 0))
+        y = replace(y, low=0)
+    elif x:
+        values, y = _on_axis(series, values)
+    elif len(values) > LISTED_VALUES:
+        x, y = counting_axis("Component", len(values), 0), _padded("Value", np.append(values, 0))
+    else:
+        return None
+    base = 0 if y.low < 0 < y.high and series.unit != "power" else y.low
+    bars = (
+        Box(index + 0.1, index + 0.9, min(base, value), max(base, value))
+        for index, value in enumerate(values.tolist())
+        if np.isfinite(value)
+    )
+    return Panel(heading, x, y, boxes=tuple(bars))

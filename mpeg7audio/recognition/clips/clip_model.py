@@ -1,0 +1,164 @@
+"""The second half of the best recipe: linear discriminant analysis of a clip's textures.
+
+A class's score is its Viterbi log likelihood, plus this model's score for each sounding frame.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Self
+
+import numpy as np
+
+from mpeg7audio.analysis.filters import POWER_FLOOR
+from mpeg7audio.description.arrays import Array
+from mpeg7audio.description.sound_model import ClassificationModel
+from mpeg7audio.recognition.calibration import fit_factor
+from mpeg7audio.recognition.clips.textures import KERNEL_FRAMES, LOCAL_BANDS, LOUDNESS, Textures
+from mpeg7audio.threads import map_in_threads
+
+SETTING, VERSION = "clipModel", "1"
+
+# Long clips are also learned from in excerpts, so that a short query or segment is no stranger.
+EXCERPTS = 2
+EXCERPT_SHARES = (0.2, 0.6)
+SHORTEST_EXCERPT = 50
+
+# Statistics are cut off so many deviations from their mean, so that no odd one decides a class.
+LIMIT = 4.0
+LEAST_DEVIATION = 0.01
+# The covariance within classes gains this share of its mean variance in every direction.
+SHRINKAGE = 0.5
+
+# Most of what the frames say is in the textures too, so those count this much more when both
+# models are equally reliable. Neither model is ever silenced.
+PREFERENCE = 6.0
+LONGEST_ODDS = 40.0
+
+
+def _statistics(textures: Textures, rows: Array) -> list[Array]:
+    # The power over hiEdge depends more on the sample rate and the codec than on the sound.
+    return textures(rows[:, :-1] + POWER_FLOOR)
+
+
+@dataclass(frozen=True, eq=False)
+class ClipModel:
+    """Scores envelopes by class."""
+
+    textures: Textures
+    # Two rows: each statistic's mean and deviation.
+    standard: Array
+    # A row for each class: the weights of the standardized statistics, and then a constant.
+    weights: Array
+
+    def scores(self, rows: Array) -> Array:
+        """A score for each class, for the frames of an envelope, silent ones included."""
+        return self.weigh(np.concatenate(_statistics(self.textures, rows)))
+
+    def weigh(self, statistics: Array) -> Array:
+        """The same from statistics, along the last axis."""
+        standardized = _standardized(statistics, self.standard)
+        scores: Array = standardized @ self.weights[:, :-1].T + self.weights[:, -1]
+        return scores
+
+    def beside(self, model: ClassificationModel, weight: float) -> ClassificationModel:
+        """The sound models with this one, whose scores are multiplied by `weight`."""
+        parameters = {
+            "localKernels": self.textures.local,
+            "wideKernels": self.textures.wide,
+            "standardization": self.standard,
+            # One element for each class, as a parser limits the length of each.
+            **{f"weights-{n}": weight * row[np.newaxis] for n, row in enumerate(self.weights, 1)},
+        }
+        return replace(model, settings={**model.settings, SETTING: VERSION}, parameters=parameters)
+
+    @classmethod
+    def stored(cls, model: ClassificationModel) -> Self | None:
+        """The clip model beside some sound models, if any. Raises ValueError if it is unsound."""
+        if (version := model.settings.get(SETTING)) is None:
+            return None
+        if version != VERSION:
+            raise ValueError(f"its clip model is of version {version}; upgrade mpeg7audio")
+        if (basis := model.classes[0].basis) is None:
+            raise ValueError("it has a clip model, but no SpectrumBasis to give its bands")
+        bands = len(basis.values) - 1
+        textures = Textures(
+            model.parameter("localKernels", KERNEL_FRAMES * LOCAL_BANDS),
+            model.parameter("wideKernels", KERNEL_FRAMES * bands),
+        )
+        size = sum(map(len, textures(np.ones((1, bands)))))
+        standard = model.parameter("standardization", 2, size)
+        if standard[1].min() <= 0:
+            raise ValueError("its Parameter standardization has a deviation that is not positive")
+        names = (f"weights-{number + 1}" for number in range(len(model.classes)))
+        return cls(textures, standard, np.vstack([model.parameter(n, 1, size + 1) for n in names]))
+
+
+def _standardized(statistics: Array, standard: Array) -> Array:
+    limited: Array = np.clip((statistics - standard[0]) / standard[1], -LIMIT, LIMIT)
+    return limited
+
+
+class ClipTrainer:
+    """The statistics of labelled envelopes and their excerpts, measured once for several fits."""
+
+    def __init__(self, clips: Sequence[Array], classes: Array, seed: int, jobs: int | None) -> None:
+        random = np.random.default_rng(seed)
+        self.textures = Textures.drawn(clips[0].shape[1] - 1, random)
+        excerpts = [(n, part) for n, clip in enumerate(clips) for part in _excerpts(clip, random)]
+        # The whole clips come first, so a clip's number is also its row.
+        self._owners = np.array([*range(len(clips)), *(owner for owner, _ in excerpts)])
+        self._classes = classes[self._owners]
+        parts = [*clips, *(part for _, part in excerpts)]
+        found = list(map_in_threads(lambda rows: _statistics(self.textures, rows), parts, jobs))
+        self.statistics = np.array([np.concatenate(groups) for groups in found])
+        # A group counts as the square root of its size, so that a large one drowns no small one.
+        self._emphasis = np.concatenate([np.full(len(g), len(g) ** -0.25) for g in found[0]])
+
+    def fit(self, chosen: Array) -> ClipModel:
+        """A model from some of the clips, with every class among them."""
+        used = np.isin(self._owners, chosen)
+        statistics, classes = self.statistics[used], self._classes[used]
+        standard = np.array([statistics.mean(axis=0), statistics.std(axis=0) + LEAST_DEVIATION])
+        points = _standardized(statistics, standard) * self._emphasis
+        # With one clip in each class nothing varies within them, and the nearest mean decides.
+        weights = discriminants(points, classes, 1e-3 * np.mean(self._emphasis**2))
+        return ClipModel(self.textures, standard, weights * np.append(self._emphasis, 1))
+
+
+def _excerpts(clip: Array, random: np.random.Generator) -> list[Array]:
+    """Random stretches, each around a frame that is drawn by its loudness."""
+    if len(clip) < 2 * SHORTEST_EXCERPT:
+        return []
+    loudness = clip.sum(axis=1, dtype=np.float64) ** LOUDNESS
+    centres = random.choice(len(clip), EXCERPTS, p=loudness / loudness.sum())
+    shares = random.uniform(*EXCERPT_SHARES, EXCERPTS)
+    lengths = np.maximum(shares * len(clip), SHORTEST_EXCERPT).astype(int)
+    firsts = np.clip(centres - random.integers(lengths), 0, len(clip) - lengths)
+    return [clip[first : first + length] for first, length in zip(firsts, lengths, strict=True)]
+
+
+def discriminants(points: Array, classes: Array, floor: float) -> Array:
+    """Each class's weights and constant, for Gaussians that share one shrunk covariance."""
+    means = np.array([points[classes == each].mean(axis=0) for each in np.unique(classes)])
+    count, size = points.shape
+    within = (points - means[classes]) / np.sqrt(count)
+    ridge = SHRINKAGE * np.sum(within**2) / size + floor
+    if count >= size:
+        weights = np.linalg.solve(within.T @ within + ridge * np.eye(size), means.T).T
+    else:
+        # Woodbury's identity. scikit-learn always solves the large system, many times more slowly.
+        inner = np.linalg.solve(within @ within.T + ridge * np.eye(count), within @ means.T)
+        weights = (means - inner.T @ within) / ridge
+    return np.column_stack([weights, -0.5 * np.vecdot(weights, means)])
+
+
+def fusion_weight(evidence: Array, clip_scores: Array, truth: Array) -> float:
+    """What to multiply clip scores by, from both models' scores of clips that neither has seen.
+
+    Each model is calibrated alone, so one that is often wrong has little say. Fitting the weight
+    itself needs more clips than most users can spare.
+    """
+    spreads = [max(float(each.std(axis=1).mean()), 1e-9) for each in (evidence, clip_scores)]
+    odds = fit_factor(clip_scores / spreads[1], truth) / fit_factor(evidence / spreads[0], truth)
+    limited = min(max(PREFERENCE * odds, 1 / LONGEST_ODDS), LONGEST_ODDS)
+    return limited * spreads[0] / spreads[1]

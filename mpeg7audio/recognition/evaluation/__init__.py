@@ -1,0 +1,1 @@
+"""How well a recipe recognizes sounds that it was not trained on."""

@@ -1,0 +1,88 @@
+"""The classifier of Jarrett's thesis: a cascade of radial support vector machines over whole clips.
+
+The first machine tells the first class from the others. What it rejects goes to the second, and
+so on, and what all reject is of the last class. It is for `evaluate` only, and is never stored.
+"""
+
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from sklearn.preprocessing import StandardScaler
+from sklearn.svm import SVC
+
+from mpeg7audio.description.arrays import Array
+from mpeg7audio.errors import InputError, UsageError
+from mpeg7audio.recognition.corpus import Corpus, Progress
+from mpeg7audio.recognition.examples import Example
+from mpeg7audio.recognition.features.base import Features, features_named, name_of, sounding
+from mpeg7audio.recognition.recipes import Options, Recipe
+from mpeg7audio.recognition.training import fit_features
+
+# The options that shape its features. The others are for hidden Markov models.
+OPTIONS = ("features", "dimensions", "filters", "frequency_scale", "hop", "hi_edge", "seed")
+
+
+def cascade_recipe(options: Options) -> Recipe:
+    """The features that the options ask for, by default nmfcc. Raises UsageError."""
+    given: Any = {name: value for name, value in options.items() if value is not None}
+    recipe = Recipe.checked(**{"features": "nmfcc"} | given)
+    if unused := sorted(given.keys() - OPTIONS):
+        raise UsageError(f"{unused[0]} is for hidden Markov models, not for svm-cascade")
+    return recipe
+
+
+def describe_for_cascade(
+    examples: list[Example],
+    recipe: Recipe,
+    sample_rate: float | None,
+    jobs: int | None,
+    progress: Progress | None,
+) -> tuple[Corpus, Recipe]:
+    """The examples with their autocorrelation. Lags are in samples, so all get one sample rate."""
+    kind = features_named(recipe.features)
+    options = kind.options(recipe)
+    options["descriptors"] += ",autocorrelation"
+    corpus = Corpus(examples, kind, options, sample_rate, jobs, progress)
+    rates = set()
+    for each in corpus.descriptions:
+        if "autocorrelation" not in each.descriptors:
+            raise InputError(name_of(each), "has no autocorrelation, which svm-cascade needs")
+        rates.add(int(each["autocorrelation"].attributes["sampleRate"]))
+    if len(rates) == 1:
+        return corpus, recipe
+    if recipe.resample:
+        raise InputError(name_of(each), "is among descriptions of different sample rates")
+    lowest = replace(recipe, resample=min(rates))
+    return describe_for_cascade(examples, lowest, sample_rate, jobs, progress)
+
+
+def _vectors(corpus: Corpus, features: Features, indices: Array) -> Array:
+    """For each clip: its autocorrelation, and its features' mean and deviation over the frames."""
+    vectors = []
+    for index, description in zip(indices, corpus.suited(features, indices), strict=True):
+        rows = features.rows(description)
+        frames = features.observe(rows[sounding(rows)] if rows.any() else rows)
+        lags = corpus.descriptions[index]["autocorrelation"].values
+        vectors.append(np.r_[lags, frames.mean(axis=0), frames.std(axis=0)])
+    return np.array(vectors)
+
+
+def learn_cascade(corpus: Corpus, indices: Array, recipe: Recipe) -> Callable[[Array], list[str]]:
+    """Train on some clips of a corpus. The result gives the labels of others."""
+    labels, classes, features = fit_features(corpus, indices, recipe)
+    scaler = StandardScaler()
+    points = scaler.fit_transform(_vectors(corpus, features, indices))
+    # The thesis tunes nothing: a cost of 1, and a kernel as wide as there are features.
+    machines = [
+        SVC(gamma="auto").fit(points[classes >= each], classes[classes >= each] == each)
+        for each in range(len(labels) - 1)
+    ]
+
+    def predict(tested: Array) -> list[str]:
+        queries = scaler.transform(_vectors(corpus, features, tested))
+        accepted = [*(machine.predict(queries) for machine in machines), np.ones(len(queries))]
+        return [labels[each] for each in np.argmax(accepted, axis=0)]
+
+    return predict

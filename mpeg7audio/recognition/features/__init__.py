@@ -1,0 +1,1 @@
+"""What a model observes in a description, one module for each kind."""

@@ -1,0 +1,183 @@
+"""What a model observes in a description. Each kind of features is a module in `recipes.FEATURES`.
+
+Features come in two steps. `rows` takes a description's frames as the model needs them, with
+digital silence as rows of zeros. `observe` turns sounding rows into the vectors that all classes
+share, and that each class's basis, if it has one, then rotates.
+"""
+
+import shlex
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from importlib import import_module
+from typing import Any, ClassVar, Self
+
+import numpy as np
+
+from mpeg7audio.analysis.framing import WINDOW
+from mpeg7audio.description.arrays import Array, blocks
+from mpeg7audio.description.description import Description
+from mpeg7audio.description.series import Series
+from mpeg7audio.description.sound_model import ClassificationModel, Observed
+from mpeg7audio.errors import InputError
+from mpeg7audio.recognition.queries import refuse_model
+from mpeg7audio.recognition.recipes import FEATURES, Recipe
+
+
+class UnscorableError(InputError):
+    """A recording or description does not give what a model needs."""
+
+
+def name_of(description: Description) -> str:
+    """What to call a description in an error."""
+    return description.source or "samples"
+
+
+def bandwidth_of(description: Description) -> float | None:
+    """The highest frequency that a recording and its analysis can hold, if the description says."""
+    rates = [description.media and description.media.sample_rate]
+    rates += [float(description.settings.get("analysisRate", 0))]
+    return min((rate / 2 for rate in rates if rate), default=None)
+
+
+def sounding(rows: Array) -> Array:
+    """Which rows are not digital silence."""
+    return np.asarray(rows.any(axis=1))
+
+
+def features_named(name: str) -> type["Features"]:
+    """The class for a name of the table."""
+    kind: type[Features] = import_module(
+        f"mpeg7audio.recognition.features.{FEATURES[name]}"
+    ).FEATURES
+    return kind
+
+
+@dataclass(frozen=True)
+class Features(ABC):
+    """One kind of features with the settings that a model fixes."""
+
+    # The descriptor that the rows come from.
+    descriptor: ClassVar[str]
+
+    hop: Fraction
+    # Half the lowest sample rate among the training sounds, if it is known.
+    bandwidth: float | None
+    # The rate at which audio is analysed, if not at its own.
+    resample: int | None
+
+    @classmethod
+    @abstractmethod
+    def options(cls, recipe: Recipe) -> dict[str, Any]:
+        """The options of `describe` for training sounds. Raises UsageError."""
+
+    @classmethod
+    @abstractmethod
+    def fitted(
+        cls, clips: Sequence[Description], classes: Array, recipe: Recipe, bandwidth: float | None
+    ) -> Self:
+        """Features that all the training clips can give. Raises UnscorableError."""
+
+    @classmethod
+    @abstractmethod
+    def stored(cls, model: ClassificationModel) -> Self:
+        """The features of a model. Raises ValueError, saying what the model lacks."""
+
+    @property
+    @abstractmethod
+    def observed(self) -> Observed:
+        """The descriptor that the model's states are said to emit."""
+
+    @abstractmethod
+    def requirements(self) -> dict[str, Any]:
+        """The options of `describe` that give a description with these features."""
+
+    @abstractmethod
+    def rows(self, description: Description) -> Array:
+        """A row for each frame. Raises UnscorableError."""
+
+    @abstractmethod
+    def noise(self, rows: Array) -> Array:
+        """The covariance that noise of 1 dB in each band adds to observations of such rows."""
+
+    def check(self, description: Description) -> None:
+        """Raises what `rows` would, where possible with less work."""
+        self.rows(description)
+
+    def observe(self, rows: Array) -> Array:
+        """Float64 observations of sounding rows."""
+        return rows.astype(np.float64)
+
+    def perturbed(self, rows: Array, lengths: Array, random: np.random.Generator) -> Array:
+        """The joined rows of clips with `lengths`, as other recordings of them might be."""
+        return rows
+
+    def basis(self, rows: Array, recipe: Recipe) -> tuple[Series | None, int]:
+        """A basis for one class's rows, if any, and how many dimensions differ between states."""
+        return None, rows.shape[1]
+
+    @property
+    def parameters(self) -> Mapping[str, Array]:
+        """Fitted matrices, which `stored` finds again in the model's `parameters`."""
+        return {}
+
+    @property
+    def settings(self) -> dict[str, object]:
+        """What the model's header must hold for `stated` to read."""
+        return {"bandwidth": self.bandwidth, "analysisRate": self.resample}
+
+    @staticmethod
+    def stated(model: ClassificationModel) -> tuple[Fraction, float | None, int | None]:
+        """The hop, bandwidth and analysis rate of a model."""
+        bandwidth, rate = (model.settings.get(name) for name in ("bandwidth", "analysisRate"))
+        hop = model.classes[0].observed.hop
+        return hop, float(bandwidth) if bandwidth else None, int(rate) if rate else None
+
+    @classmethod
+    def series(cls, description: Description) -> Series:
+        """The unscaled frames of the descriptor. Raises UnscorableError."""
+        series = description.descriptors.get(cls.descriptor)
+        if series is None:
+            refuse_model(description)
+            cause = f"has no {cls.descriptor}"
+        elif not series.hop or series.step != series.hop or series.values.ndim != 2:
+            cause = f"has only summaries of its {cls.descriptor}, not every frame"
+        else:
+            return series
+        raise UnscorableError(name_of(description), cause)
+
+    def frames(self, description: Description) -> Array:
+        """The descriptor's values at the model's hop. Raises UnscorableError."""
+        series = self.series(description)
+        assert series.hop
+        every = self.hop / series.hop
+        # A hop longer than the usual window lengthens the window, and so changes the frames.
+        if every != 1 and (every.denominator > 1 or self.hop > WINDOW):
+            cause = f"has a hop of {_milliseconds(series.hop)}, not {_milliseconds(self.hop)}"
+            raise UnscorableError(name_of(description), cause)
+        values = series.values[:: int(every)]
+        least = max(series.kind.limits[0], -1e30)
+        if not all(least <= block.min() and block.max() < 1e30 for block in blocks(values)):
+            cause = f"has impossible numbers in its {self.descriptor}"
+            raise UnscorableError(name_of(description), cause)
+        return values
+
+    def check_bandwidth(self, description: Description, has: float | None, needs: float) -> None:
+        """Refuse a recording that cannot hold the frequencies which the model listens to."""
+        if has is not None and has < needs * (1 - 1e-6):
+            raise InputError(
+                name_of(description),
+                f"holds frequencies only up to {has:g} Hz, but the model needs them up to "
+                f"{needs:g} Hz; train with a lower --hi-edge, or on recordings like this one",
+            )
+
+    def command(self) -> str:
+        """The command that makes a description with these features."""
+        options = {**self.requirements(), "hop": _milliseconds(self.hop)}
+        flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
+        return shlex.join(["mpeg7audio", "describe", "AUDIO", *flags])
+
+
+def _milliseconds(seconds: Fraction) -> str:
+    return f"{float(seconds * 1000):g}ms"

@@ -1,0 +1,138 @@
+"""Continuous hidden Markov models: Viterbi decoding and Baum-Welch training.
+
+The recursions are hmmlearn's compiled ones. Its estimator classes are passed by: they import
+scikit-learn, which takes longer than most training, and they cannot regularise a covariance on
+every iteration.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from hmmlearn import _hmmc
+
+from mpeg7audio.description.arrays import Array
+from mpeg7audio.recognition.hmm.gaussians import Densities, quadratic_forms, symmetric, whiteners
+
+# Pseudo-counts, so that no permitted move is ever impossible.
+TRANSITION_PRIOR = 0.1
+INITIAL_PRIOR = 1.0
+# Each state also sees this many frames of its whole class, so that a starved one stays sound.
+STATE_PRIOR = 1.0
+
+# The scaled recursions must never meet a frame that is impossible in every reachable state.
+LEAST_PROBABILITY = 1e-100
+LEAST_LOG_RATIO = -200.0
+
+
+class Hmm(NamedTuple):
+    """Initial probabilities, transitions, and each state's mean and inverse covariance."""
+
+    initial: Array
+    transitions: Array
+    means: Array
+    precisions: Array
+
+
+def viterbi(hmm: Hmm, log_densities: Array) -> tuple[float, Array]:
+    """The log likelihood of the best path, and its states counted from 0."""
+    best: tuple[float, Array] = _hmmc.viterbi(hmm.initial, hmm.transitions, log_densities)
+    return best
+
+
+def moments(frames: Array) -> tuple[Array, Array]:
+    """The mean and covariance of frames."""
+    mean = frames.mean(axis=0)
+    deviations = frames - mean
+    return mean, deviations.T @ deviations / len(frames)
+
+
+@dataclass(frozen=True)
+class Constraints:
+    """What keeps the Gaussians of one class sound, and gives them their structure."""
+
+    # Added to every covariance.
+    floor: Array
+    # How far each state's covariance moves towards the mean one of its class, from 0 to 1.
+    shrinkage: float
+    diagonal: bool
+    # Only so many leading dimensions differ between states. The rest are tied.
+    free: int
+
+    def apply(self, states: tuple[Array, Array], whole: tuple[Array, Array]) -> tuple[Array, Array]:
+        """Means and precisions, from the states' and the whole class's means and covariances."""
+        means, covariances = states[0].copy(), states[1].copy()
+        tied = slice(self.free, None)
+        means[:, tied], covariances[:, tied, tied] = whole[0][tied], whole[1][tied, tied]
+        is_free = np.arange(means.shape[1]) < self.free
+        kept = np.eye(len(is_free)) if self.diagonal else np.equal.outer(is_free, is_free)
+        return means, symmetric(np.linalg.inv((covariances + self.floor) * kept))
+
+
+def baum_welch(
+    sequences: Sequence[Array],
+    states: int,
+    constraints: Constraints,
+    *,
+    left_right: bool,
+    iterations: int,
+) -> Hmm:
+    """Train on sequences of frames, from a start that needs no random numbers.
+
+    A left-right model starts with each sequence cut into equal parts. An ergodic one starts with
+    each sequence's frames ranked by their first value, which is the level of a projection.
+    """
+    frames = np.concatenate(sequences)
+    whole = moments(frames)
+    ranks = [np.arange(len(s)) if left_right else s[:, 0].argsort().argsort() for s in sequences]
+    posteriors = [np.eye(states)[rank * states // len(rank)] for rank in ranks]
+    moves = sum(each[:-1].T @ each[1:] for each in posteriors)
+    may_start = np.eye(states)[0] if left_right else np.ones(states)
+    may_move = np.eye(states) + np.eye(states, k=1) if left_right else np.ones((states, states))
+
+    def maximize() -> Hmm:
+        initial = (sum(each[0] for each in posteriors) + INITIAL_PRIOR) * may_start
+        transitions = (moves + TRANSITION_PRIOR) * may_move
+        found = _state_moments(frames, np.concatenate(posteriors), whole, constraints)
+        return Hmm(
+            initial / initial.sum(),
+            transitions / transitions.sum(axis=1, keepdims=True),
+            *constraints.apply(found, whole),
+        )
+
+    hmm = maximize()
+    for _ in range(iterations):
+        posteriors, moves = _expectations(hmm, frames, [len(each) for each in sequences])
+        hmm = maximize()
+    return hmm
+
+
+def _expectations(hmm: Hmm, frames: Array, lengths: list[int]) -> tuple[list[Array], Array]:
+    """Each sequence's state posteriors, and the expected count of each transition."""
+    densities = Densities(quadratic_forms(whiteners(hmm.means, hmm.precisions)))(frames)
+    ratios = np.exp(np.maximum(densities - densities.max(axis=1, keepdims=True), LEAST_LOG_RATIO))
+    initial, transitions = hmm.initial + LEAST_PROBABILITY, hmm.transitions + LEAST_PROBABILITY
+    posteriors, moves = [], np.zeros_like(transitions)
+    for sequence in np.split(ratios, np.cumsum(lengths)[:-1]):
+        _, forward, scales = _hmmc.forward_scaling(initial, transitions, sequence)
+        backward = _hmmc.backward_scaling(initial, transitions, sequence, scales)
+        posteriors.append(forward * backward / scales[:, np.newaxis])
+        moves += _hmmc.compute_scaling_xi_sum(forward, transitions, backward, sequence)
+    return posteriors, moves
+
+
+def _state_moments(
+    frames: Array, posteriors: Array, whole: tuple[Array, Array], constraints: Constraints
+) -> tuple[Array, Array]:
+    deviations = frames - whole[0]
+    counts = posteriors.sum(axis=0) + STATE_PRIOR
+    shifts = posteriors.T @ deviations / counts[:, np.newaxis]
+    if constraints.diagonal:
+        sums = (posteriors.T @ deviations**2)[..., np.newaxis] * np.eye(frames.shape[1])
+    else:
+        sums = np.array([(deviations.T * weights) @ deviations for weights in posteriors.T])
+    covariances = (sums + STATE_PRIOR * whole[1]) / counts[:, np.newaxis, np.newaxis]
+    covariances -= shifts[:, np.newaxis] * shifts[..., np.newaxis]
+    pooled = np.average(covariances, axis=0, weights=counts)
+    return whole[0] + shifts, covariances + constraints.shrinkage * (pooled - covariances)

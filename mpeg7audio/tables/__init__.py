@@ -1,0 +1,1 @@
+"""Descriptions as arrays and tables, one module for each export format."""

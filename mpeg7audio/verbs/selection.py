@@ -1,0 +1,66 @@
+"""The descriptors that a user asks to export or see."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import TypeVar
+
+from mpeg7audio.analysis.settings import as_families, split_names
+from mpeg7audio.description.description import Description, MissingDescriptorError, Segment
+from mpeg7audio.description.kinds import KINDS, members
+from mpeg7audio.errors import InputError
+from mpeg7audio.files import StrPath
+from mpeg7audio.verbs.describe import as_description
+
+Tree = TypeVar("Tree", bound=Segment)
+
+
+@dataclass(frozen=True)
+class Selection:
+    """No names stand for everything in a document, and for the default set in audio."""
+
+    # Those of `describe`, `model`, or single kinds such as `harmonic_ratio`.
+    names: tuple[str, ...] = ()
+    # What audio must be described with.
+    families: tuple[str, ...] = ()
+
+    @classmethod
+    def checked(cls, descriptors: str | Iterable[str] | None) -> "Selection":
+        """Raises UsageError."""
+        names = tuple(split_names(descriptors or ()))
+        asked = {KINDS[name].family if name in KINDS else name for name in names} - {"model"}
+        return cls(names, as_families(asked) if asked else ())
+
+    def description(
+        self, source: StrPath | Description, jobs: int | None, *, every: bool = True
+    ) -> Description:
+        """The source read or described, with the chosen series and all its segments.
+
+        It must hold `every` descriptor that was named, or else at least one.
+        """
+        whole = as_description(source, jobs=jobs, descriptors=self.families or None)
+        if not self.names or "all" in self.names:
+            return whole
+        wanted = {*self.names, *(as_families("default") if "default" in self.names else ())}
+        kinds = {kind for name in wanted for kind in (name, *members(name))}
+        models = whole.models if kinds & {"model", "basis"} else ()
+        # That a recording has no silence is an answer, not a lack.
+        missing = [
+            name
+            for name in self.names
+            if name not in ("default", "silence")
+            and not (models and name in ("model", "basis"))
+            and not any(name in segment for segment in whole.walk())
+        ]
+        if missing and (every or len(missing) == len(self.names)):
+            try:
+                whole[missing[0]]
+            except MissingDescriptorError as error:
+                cause = "; ".join([str(error), *whole.notes])
+                raise InputError(whole.source or "description", cause) from error
+        return replace(_pruned(whole, kinds), models=models)
+
+
+def _pruned(segment: Tree, kinds: set[str]) -> Tree:
+    kept = {key: each for key, each in segment.descriptors.items() if each.name in kinds}
+    children = tuple(_pruned(child, kinds) for child in segment.segments)
+    return replace(segment, descriptors=kept, segments=children)
