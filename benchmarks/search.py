@@ -12,23 +12,29 @@ import mpeg7audio
 from benchmarks.excerpts import NEEDED, excerpt, joined, labelled, other_sound
 from benchmarks.harness import RATE, Bench, Timing
 from mpeg7audio.errors import OutputError
-from mpeg7audio.retrieval.entry import Analyst, Entry
+from mpeg7audio.retrieval.entry import Entry, entry_of
+from mpeg7audio.retrieval.origins import Origin
 from mpeg7audio.retrieval.similarity import DEVIATIONS, STORED
-from mpeg7audio.retrieval.store import Origin, Store
+from mpeg7audio.retrieval.store import Store
 
 
 def write_index(path, named_entries):
     """An index of entries that have no files."""
     if not path.exists():
-        with closing(Store(path, OutputError, create=True)) as store, store.writing():
-            for name, entry in named_entries:
-                store.add(Origin(name.encode(), name.encode(), "", None), entry)
+        path.touch()
+        with closing(Store(path, OutputError)) as store, store.writing():
+            for name, each in named_entries:
+                store.add(Origin(name.encode(), name.encode(), "", None), each)
     return path
+
+
+def entry(description):
+    return entry_of(description, description)
 
 
 def distractors(files, hours, random):
     for number, description in enumerate(other_sound(files, hours, random)):
-        yield f"other {number}", Analyst().entry(description)
+        yield f"other {number}", entry(description)
 
 
 def run(bench):
@@ -37,7 +43,7 @@ def run(bench):
     files = [row["file"] for row in labelled(folder)][:: bench.size(1, 40)]
     _indexing(bench, files)
 
-    clips = [Analyst().entry(file) for file in files]
+    clips = [entry(mpeg7audio.describe(file, descriptors=NEEDED)) for file in files]
     count = bench.size(100_000, 1000)
     # Each entry is a real clip with its statistics moved a little.
     moved = (
@@ -55,7 +61,7 @@ def run(bench):
     # A new generator, since an index that is kept from an earlier run draws nothing from the old.
     random = np.random.default_rng(1)
     hours, recording = bench.size(100, 0.25), joined(files, random)[0]
-    source = [("source", Analyst(sample_rate=RATE).entry(recording))]
+    source = [("source", entry(mpeg7audio.describe(recording, RATE, descriptors=NEEDED)))]
     index = bench.folder / f"{hours}h.index"
     write_index(index, chain(source, distractors(files, hours, random)))
     query = bench.folder / "excerpt.mp3"
@@ -109,7 +115,7 @@ def identification(rows, inside, outside, hours, excerpts, scratch):
         for folds in (inside, outside)
     )
     described = (mpeg7audio.describe(each, RATE, descriptors=NEEDED) for each in known)
-    entries = ((str(number), Analyst().entry(each)) for number, each in enumerate(described))
+    entries = ((str(number), entry(each)) for number, each in enumerate(described))
     others = distractors([row["file"] for row in rows], hours, random)
     index = write_index(scratch / f"{inside}-{hours}.index", chain(entries, others))
     placed, matched, errors = 0, 0, []

@@ -1,8 +1,12 @@
 """The errors that users are meant to see. Each says which input, what is wrong and what to do."""
 
 import os
+import signal
 from importlib import import_module
 from types import ModuleType
+
+# Besides Ctrl-C, these ask a program to stop. Windows has no SIGHUP.
+STOP_SIGNALS = tuple(each for each in signal.Signals if each.name in ("SIGTERM", "SIGHUP"))
 
 
 class Mpeg7AudioError(Exception):
@@ -29,7 +33,11 @@ class InputError(FileError):
     """An input cannot be used."""
 
 
-class NotMediaError(InputError):
+class WrongKindError(InputError):
+    """A file is not the kind of thing that was looked for."""
+
+
+class NotMediaError(WrongKindError):
     """A file holds no audio in any known format."""
 
 

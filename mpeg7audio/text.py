@@ -15,6 +15,11 @@ def printable(text: object) -> str:
     return _UNPRINTABLE.sub(lambda match: ascii(match[0])[1:-1].replace("udc", "x"), str(text))
 
 
+def counted(count: int, noun: str) -> str:
+    """Such as `1 file` or `2 files`."""
+    return f"{count} {noun}" if count == 1 else f"{count} {noun}s"
+
+
 def csv_cell(text: str) -> str:
     """A quoted cell. What a spreadsheet would run as a formula gets an apostrophe in front."""
     guarded = f"'{text}" if _FORMULA.match(text) else text

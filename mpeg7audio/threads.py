@@ -6,10 +6,11 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import TypeVar
 
-from mpeg7audio.errors import UsageError
-
 Item = TypeVar("Item")
 Result = TypeVar("Result")
+
+# Told how much is done, and how much there is if that is known.
+Progress = Callable[[float, float | None], None]
 
 # One thread decodes or writes, and cannot feed more than about this many.
 MAX_THREADS = 6
@@ -17,20 +18,11 @@ MAX_THREADS = 6
 
 def job_count(jobs: int | None) -> int:
     """The number of jobs asked for, or else the number of cores that this process may use."""
-    if jobs is None:
-        return (
-            len(os.sched_getaffinity(0))
-            if hasattr(os, "sched_getaffinity")
-            else os.cpu_count() or 1
-        )
-    if jobs < 1:
-        raise UsageError(f"jobs must be at least 1, not {jobs}")
-    return jobs
-
-
-def threads_each(jobs: int | None, files: int, scheduler: str | None) -> int:
-    """The threads for each of several files that run at once. A cluster's worker gets one."""
-    return 1 if scheduler else max(job_count(jobs) // max(files, 1), 1)
+    if jobs is not None:
+        return jobs
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 def map_in_threads(

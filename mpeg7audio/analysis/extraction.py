@@ -8,13 +8,13 @@ from fractions import Fraction
 import numpy as np
 
 from mpeg7audio.analysis.extractor import Analysis, Extracted, Extractor, Measured, Tracks
-from mpeg7audio.analysis.settings import Progress, Settings
+from mpeg7audio.analysis.settings import Settings
 from mpeg7audio.analysis.stretch import Stretch, stretches
 from mpeg7audio.audio.stream import AudioStream, Opener
 from mpeg7audio.description.arrays import Array, Spool
 from mpeg7audio.errors import InputError
 from mpeg7audio.numerics import single_threaded_blas
-from mpeg7audio.threads import map_in_threads
+from mpeg7audio.threads import Progress, map_in_threads
 
 # A stretch is this many samples, or fewer where its frames or channels would fill memory.
 STRETCH_SAMPLES = 1 << 18

@@ -1,6 +1,7 @@
 """The `mpeg7audio` program: finds the command, runs it, and turns errors into exit statuses."""
 
 import os
+import signal
 import sys
 from importlib import import_module
 from typing import Any
@@ -9,7 +10,7 @@ import click
 
 from mpeg7audio import __version__
 from mpeg7audio.cli.console import print_error, print_message
-from mpeg7audio.errors import Mpeg7AudioError, UsageError
+from mpeg7audio.errors import STOP_SIGNALS, Mpeg7AudioError, UsageError
 
 # Each is a module of this package that holds a Click command named `command`.
 COMMANDS = (
@@ -27,7 +28,18 @@ COMMANDS = (
     "show",
 )
 
-INTERRUPTED = 130
+# A shell's status for a program that a signal ended is this, plus the signal's number.
+SIGNALLED = 128
+
+
+class _Stopped(KeyboardInterrupt):
+    """Raised for SIGTERM and its like, so that they clean up as Ctrl-C does."""
+
+
+def _stop(number: int, frame: object) -> None:
+    # A second signal must not break off the cleaning up.
+    signal.signal(number, signal.SIG_IGN)
+    raise _Stopped(number)
 
 
 class _Program(click.Group):
@@ -45,9 +57,9 @@ class _Program(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except KeyboardInterrupt:
+        except KeyboardInterrupt as stop:
             print_message("interrupted")
-            sys.exit(INTERRUPTED)
+            sys.exit(SIGNALLED + (stop.args[0] if isinstance(stop, _Stopped) else signal.SIGINT))
         except BrokenPipeError:
             # Click ends quietly when the reader of our output has gone.
             raise
@@ -75,4 +87,12 @@ def main(arguments: list[str] | None = None) -> None:
     """Run the program. Always ends in SystemExit."""
     # Our own threads and processes fill the cores, and idle BLAS threads slow the start.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
-    program(arguments, prog_name="mpeg7audio")
+    # A signal that is ignored, as SIGHUP is under nohup, stays so.
+    handled = [each for each in STOP_SIGNALS if signal.getsignal(each) == signal.SIG_DFL]
+    for number in handled:
+        signal.signal(number, _stop)
+    try:
+        program(arguments, prog_name="mpeg7audio")
+    finally:
+        for number in handled:
+            signal.signal(number, signal.SIG_DFL)

@@ -1,27 +1,26 @@
 """`mpeg7audio classify`"""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from mpeg7audio.cli.console import cause_of, print_error, print_json, print_result, with_progress
-from mpeg7audio.cli.options import format_option, inputs_argument, jobs_option, scheduler_option
-from mpeg7audio.errors import InputError
+import mpeg7audio
+from mpeg7audio.cli.console import print_json, print_result
+from mpeg7audio.cli.flags import flags, format_flag, inputs_argument
+from mpeg7audio.cli.reporter import Reporter
+from mpeg7audio.options import verbs
 from mpeg7audio.text import csv_cell, printable
 
 if TYPE_CHECKING:
-    from mpeg7audio.recognition.model import Classification
+    from mpeg7audio import Classification, Outcome
 
 
 @click.command()
 @click.argument("model_path", metavar="MODEL.xml")
 @inputs_argument
-@format_option("json", "csv", meaning="json and csv also give every class's score.")
-@jobs_option
-@scheduler_option
-def command(
-    model_path: str, inputs: tuple[str, ...], form: str, jobs: int | None, scheduler: str | None
-) -> None:
+@format_flag("json", "csv", meaning="json and csv also give every class's score.")
+@flags(*verbs.CLASSIFY)
+def command(model_path: str, inputs: tuple[str, ...], form: str, **options: Any) -> None:
     """Recognize sounds with a model.
 
     INPUT is a recording, a description, or a folder of them. Each gets a line with its best class,
@@ -32,34 +31,34 @@ def command(
       mpeg7audio classify model.xml bark.wav
       mpeg7audio classify model.xml archive/ --format csv > classes.csv
     """
-    from mpeg7audio.recognition.model import classify_files, find_queries, load_model
-
-    model = load_model(model_path)
-    queries = find_queries(model, inputs)
-    if not queries:
-        raise InputError(inputs[0], "holds no recordings or descriptions")
+    model = mpeg7audio.load_model(model_path)
     if form == "csv":
         scores = (csv_cell(printable(f"score {label}")) for label in model.labels)
         print_result(",".join(["file", "label", "confidence", *scores]))
-    failed = False
-    outcomes = classify_files(model, queries, jobs, scheduler)
-    for outcome in with_progress(outcomes, len(queries), "classifying"):
-        if outcome.value is None:
-            print_error(outcome.error)
-            failed = True
+
+    def show(outcome: "Outcome[Classification]") -> None:
         if form == "json":
-            print_json(_record(outcome.item.path, outcome.value, outcome.error))
-        elif outcome.value is not None:
-            print_result(_line(outcome.item.path, outcome.value, form, model.labels))
-    raise SystemExit(int(failed))
+            print_json(_record(outcome))
+        elif outcome.value and form == "csv":
+            print_result(_row(outcome.file, outcome.value, model.labels))
+        elif outcome.value:
+            print_result(_line(outcome.file, outcome.value))
+
+    reporter = Reporter("classifying", options, show)
+    reporter.run(mpeg7audio.classify, model, inputs)
+    reporter.exit()
 
 
-def _record(
-    file: str, result: "Classification | None", error: Exception | None
-) -> dict[str, object]:
+def _record(outcome: "Outcome[Classification]") -> dict[str, object]:
+    file, result = outcome.file, outcome.value
     if result is None:
-        cause = error and cause_of(error)
-        return {"file": file, "label": None, "confidence": None, "scores": {}, "error": cause}
+        return {
+            "file": file,
+            "label": None,
+            "confidence": None,
+            "scores": {},
+            "error": outcome.cause,
+        }
     return {
         "file": file,
         "label": result.label,
@@ -68,9 +67,12 @@ def _record(
     }
 
 
-def _line(file: str, result: "Classification", form: str, labels: tuple[str, ...]) -> str:
-    names, known = [printable(file), printable(result.label)], result.confidence is not None
-    if form == "text":
-        return f"{names[0]}: {names[1]}" + (f" ({result.confidence:.0%})" if known else "")
-    numbers = [result.confidence if known else "", *(result.scores[label] for label in labels)]
-    return ",".join([*map(csv_cell, names), *map(str, numbers)])
+def _line(file: str, result: "Classification") -> str:
+    line = printable(f"{file}: {result.label}")
+    return line if result.confidence is None else f"{line} ({result.confidence:.0%})"
+
+
+def _row(file: str, result: "Classification", labels: tuple[str, ...]) -> str:
+    names = (csv_cell(printable(name)) for name in (file, result.label))
+    confidence = "" if result.confidence is None else str(result.confidence)
+    return ",".join([*names, confidence, *(str(result.scores[label]) for label in labels)])

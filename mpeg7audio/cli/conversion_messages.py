@@ -1,51 +1,45 @@
 """What `describe` prints while it works, and when it is done."""
 
+import os
 import time
 from collections import Counter
-from typing import Self
+from collections.abc import Sequence
 
-from mpeg7audio.cli.console import ProgressBar, print_error, print_message, print_result
-from mpeg7audio.errors import InputError
+from mpeg7audio.batch.outcomes import Outcome
+from mpeg7audio.cli.console import print_message, print_result
+from mpeg7audio.files import STANDARD_OUTPUT
 from mpeg7audio.text import clock, printable
-from mpeg7audio.verbs.convert import Watcher
-from mpeg7audio.verbs.job import Record
+from mpeg7audio.verbs.conversion import Record
 
 # The same note is printed for this many files, and then only counted. The report has them all.
 REPEATS = 3
 
 
 def _bytes(count: float) -> str:
-    power = min(max(len(str(int(count))) - 1, 3) // 3, 4)
-    return f"{count / 1000**power:.1f} {' kMGT'[power]}B"
+    for unit, size in (("TB", 1e12), ("GB", 1e9), ("MB", 1e6)):
+        if count >= size:
+            return f"{count / size:.1f} {unit}"
+    return f"{count / 1e3:.1f} kB"
 
 
 def _clock(seconds: float) -> str:
     return f"{seconds:.1f} s" if round(seconds) < 60 else clock(seconds, 0, hours=True)
 
 
-class Messages(Watcher):
+class Messages:
     """`quiet` keeps standard output free for a document or a report."""
 
-    def __init__(self, quiet: bool) -> None:
-        self._say = print_message if quiet else lambda line: print_result(printable(line))
-        self._files = ProgressBar("describing")
-        self._seconds = ProgressBar("describing", "s of audio")
+    def __init__(self, inputs: Sequence[str], quiet: bool) -> None:
+        self._is_one = len(inputs) == 1 and not os.path.isdir(inputs[0])
+        self._quiet = quiet
         self._began = time.monotonic()
         self._notes: Counter[str] = Counter()
+        self.unit = "s of audio" if self._is_one else "files"
 
-    def __enter__(self) -> Self:
-        return self
-
-    def __exit__(self, *exception: object) -> None:
-        ProgressBar.hide(force=True)
-
-    def waiting(self, folder: str) -> None:
-        print_message(f"{folder}: waiting for another run to finish with this folder")
-
-    def finished(self, record: Record) -> None:
-        if record.outcome == "failed":
-            print_error(f"{record.file}: {record.cause}")
-        elif record.outcome == "planned":
+    def show(self, outcome: Outcome[Record]) -> None:
+        """Print what there is to say about one input."""
+        record = Record.of(outcome)
+        if record.outcome == "planned":
             self._say(f"{record.file} -> {record.output} (about {_bytes(record.size or 0)})")
         elif record.outcome == "described":
             for note in record.notes:
@@ -53,34 +47,34 @@ class Messages(Watcher):
                 if self._notes[note] <= REPEATS:
                     print_message(f"note: {record.file}: {note}")
 
-    def files_done(self, done: int, total: int, share: float) -> None:
-        self._files.update(done, total, share)
-
-    def seconds_done(self, done: float, total: float | None) -> None:
-        self._seconds.update(done, total)
-
-    def summarise(self, records: list[Record], inputs: list[str]) -> None:
+    def summarise(self, records: list[Record]) -> None:
         """Name the one output, or count the outcomes."""
-        if [record.file for record in records] == inputs[:1]:
-            (record,) = records
-            if record.outcome in ("described", "current") and record.output != "-":
-                self._say(f"{record.output}{' is up to date' * (record.outcome == 'current')}")
-            return
         for note, count in self._notes.items():
             if count > REPEATS:
                 print_message(f"note: {count - REPEATS} more files: {note}")
+        if not self._is_one:
+            self._say(self._counts(records))
+        elif records[0].outcome == "current":
+            self._say(f"{records[0].output} is up to date")
+        elif records[0].outcome == "described" and records[0].output != STANDARD_OUTPUT:
+            self._say(str(records[0].output))
+
+    def _counts(self, records: list[Record]) -> str:
         counts = Counter(record.outcome for record in records)
-        planned = counts["planned"] > 0
         made = [record for record in records if record.outcome in ("described", "planned")]
-        line = (
-            f"{len(made)} {'to describe' if planned else 'described'}, {counts['current']} up to "
-            f"date, {counts['skipped']} skipped, {counts['failed']} failed"
-        )
-        if made:
-            audio = _clock(sum(record.duration or 0 for record in made))
-            size = _bytes(sum(record.size or 0 for record in made))
-            took = "" if planned else f" in {_clock(time.monotonic() - self._began)}"
-            line += f"; {audio} of audio, {'about ' * planned}{size}{took}"
-        self._say(line)
-        if counts["skipped"] == len(records):
-            raise InputError(", ".join(inputs), "no media files were found")
+        audio = _clock(sum(record.duration or 0 for record in made))
+        size = _bytes(sum(record.size or 0 for record in made))
+        current, skipped, failed = (counts[name] for name in ("current", "skipped", "failed"))
+        rest = f"{current} up to date, {skipped} skipped, {failed} failed"
+        if counts["planned"]:
+            return f"{len(made)} to describe, {rest}; {audio} of audio, about {size}"
+        if not made:
+            return f"0 described, {rest}"
+        took = _clock(time.monotonic() - self._began)
+        return f"{len(made)} described, {rest}; {audio} of audio, {size} in {took}"
+
+    def _say(self, line: str) -> None:
+        if self._quiet:
+            print_message(line)
+        else:
+            print_result(printable(line))

@@ -1,49 +1,25 @@
 """`mpeg7audio evaluate`"""
 
 import os
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from mpeg7audio.cli.console import ProgressBar, print_json, print_message, print_result
-from mpeg7audio.cli.options import format_option, jobs_option
-from mpeg7audio.cli.training_options import training_options
+import mpeg7audio
+from mpeg7audio.cli.console import print_json, print_message, print_result
+from mpeg7audio.cli.flags import flags, format_flag
+from mpeg7audio.cli.reporter import Reporter
+from mpeg7audio.options import verbs
+
+if TYPE_CHECKING:
+    pass
 
 
 @click.command()
-@training_options
-@click.option(
-    "--folds",
-    type=int,
-    metavar="N",
-    help="Stratified cross-validation.  [default: the table's folds or split, or else 5]",
-)
-@click.option(
-    "--classifier",
-    metavar="hmm|svm-cascade",
-    help="svm-cascade is autocorrelation and cepstra into radial SVMs.  [default: hmm]",
-)
-@click.option(
-    "--compare", is_flag=True, help="Try every kind of features and every recipe on the same folds."
-)
-@format_option("json", meaning="json prints one line for each recipe.")
-@click.option(
-    "--output",
-    "-o",
-    "--plot",
-    metavar="PATH",
-    help="Draw the confusion matrix or the comparison, as .png or .svg.",
-)
-@jobs_option
-def command(
-    data: str,
-    folds: int | None,
-    compare: bool,
-    form: str,
-    output: str | None,
-    jobs: int | None,
-    **options: Any,
-) -> None:
+@click.argument("data")
+@format_flag("json", meaning="json prints one line for each recipe.")
+@flags(*verbs.EVALUATE)
+def command(data: str, form: str, **options: Any) -> None:
     """Measure how well a recipe recognizes sounds that it was not trained on.
 
     DATA is as for `train`. A table's `fold` or `split` column is followed. Give one if clips come
@@ -55,44 +31,23 @@ def command(
       mpeg7audio evaluate labels.csv --features mfcc --format json
       mpeg7audio evaluate labels.csv --compare -o comparison.png
     """
-    from mpeg7audio.batch.outputs import check_folder
-    from mpeg7audio.plots.confusion import confusion_lines, picture_format, save_confusion
-    from mpeg7audio.recognition.evaluation.trials import evaluate
+    from mpeg7audio.plots.comparison import comparison_lines
+    from mpeg7audio.plots.confusion import confusion_lines
 
-    if output:
-        picture_format(output)
-        check_folder(output)
-    if folds is None and os.path.isfile(table := os.path.join(data, "labels.csv")):
+    if options["folds"] is None and os.path.isfile(table := os.path.join(data, "labels.csv")):
         print_message(f"note: the folds are random; name {table} to follow any that it gives")
-    if compare:
-        _compare(data, form, output, folds=folds, jobs=jobs, **options)
-        return
-    with ProgressBar("describing") as bar:
-        result = evaluate(data, folds=folds, jobs=jobs, progress=bar.update, **options)
-    for note in result.notes:
-        print_message(f"note: {note}")
-    if form == "json":
-        print_json(result.as_json())
+    title, unit = ("comparing", "recipes") if options["compare"] else ("describing", "files")
+    reporter = Reporter(title, options, unit=unit)
+    result = reporter.run(mpeg7audio.evaluate, data)
+    if options["compare"]:
+        results, lines = result, comparison_lines(result)
+        notes = [note for each in results for note in each.evaluation.notes]
     else:
-        for line in confusion_lines(result):
-            print_result(line)
-    if output:
-        save_confusion(result, output)
-
-
-def _compare(data: str, form: str, output: str | None, **options: Any) -> None:
-    from mpeg7audio.plots.comparison import comparison_lines, save_comparison
-    from mpeg7audio.recognition.evaluation.trials import evaluate
-
-    with ProgressBar("comparing", "recipes") as bar:
-        results = evaluate(data, compare=True, progress=bar.update, **options)
-    for note in dict.fromkeys(note for each in results for note in each.evaluation.notes):
+        results, lines, notes = [result], confusion_lines(result), result.notes
+    for note in dict.fromkeys(notes):
         print_message(f"note: {note}")
     if form == "json":
         for each in results:
             print_json(each.as_json())
     else:
-        for line in comparison_lines(results):
-            print_result(line)
-    if output:
-        save_comparison(results, output)
+        print_result("\n".join(lines))

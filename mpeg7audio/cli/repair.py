@@ -2,35 +2,25 @@
 
 import sys
 from collections import Counter
-from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from mpeg7audio.cli.console import print_error, print_message, print_result, with_progress
-from mpeg7audio.cli.options import inputs_argument, jobs_option
+import mpeg7audio
+from mpeg7audio.cli.console import print_message, print_result
+from mpeg7audio.cli.flags import flags, inputs_argument
+from mpeg7audio.cli.reporter import Reporter
+from mpeg7audio.files import STANDARD_OUTPUT
+from mpeg7audio.options import verbs
 
 if TYPE_CHECKING:
-    from mpeg7audio.batch.inputs import Input
-    from mpeg7audio.validation.repair import Repair
-    from mpeg7audio.verbs.copies import Copies
+    from mpeg7audio import Outcome, Repair
 
 
 @click.command()
 @inputs_argument
-@click.option(
-    "--output",
-    "-o",
-    required=True,
-    metavar="PATH",
-    help="For one file: the corrected copy, or - for standard output. A .gz name is compressed. "
-    "For more: a folder that mirrors them.",
-)
-@click.option(
-    "--force", is_flag=True, help="Replace files in the output folder that have other content."
-)
-@jobs_option
-def command(inputs: tuple[str, ...], output: str, force: bool, jobs: int | None) -> None:
+@flags(*verbs.REPAIR)
+def command(inputs: tuple[str, ...], **options: Any) -> None:
     """Write corrected copies of descriptions, and list every change.
 
     INPUT is a description or a folder of them. Only faults with one possible correction are
@@ -42,32 +32,22 @@ def command(inputs: tuple[str, ...], output: str, force: bool, jobs: int | None)
       mpeg7audio repair theirs.xml -o repaired.xml
       mpeg7audio repair ingest/ -o repaired/
     """
-    from mpeg7audio.batch.run import run
     from mpeg7audio.validation.formats import repair_lines
-    from mpeg7audio.verbs.copies import plan
 
-    copies, sources = plan(inputs, output)
-    say = print_message if output == "-" else print_result
-    outcomes = run(partial(_repair_copy, copies=copies, force=force), sources, jobs=jobs)
-    counts: Counter[str] = Counter()
-    for outcome in with_progress(outcomes, len(sources), "repairing"):
-        if result := outcome.value:
-            counts.update([result.report.status, *["changed"] * bool(result.changes)])
-            for line in repair_lines(outcome.item.path, result):
-                say(line)
-        else:
-            counts["failed"] += 1
-            print_error(outcome.error)
-    if copies.mirrored:
+    say = print_message if options["output"] == STANDARD_OUTPUT else print_result
+
+    def show(outcome: "Outcome[Repair]") -> None:
+        for line in repair_lines(outcome.file, outcome.value) if outcome.value else ():
+            say(line)
+
+    reporter = Reporter("repairing", options, show)
+    copies = reporter.run(mpeg7audio.repair, inputs)
+    statuses = Counter(copy.report.status for copy in copies)
+    if [outcome.file for outcome in copies.outcomes] != [inputs[0]]:
+        changed = sum(1 for copy in copies if copy.changes)
         say(
-            f"{len(sources) - counts['failed']} copied ({counts['changed']} with changes), "
-            f"{counts['failed']} failed; {counts['valid']} valid, {counts['invalid']} invalid, "
-            f"{counts['incomplete']} incomplete"
+            f"{len(copies)} copied ({changed} with changes), {reporter.failed} failed; "
+            f"{statuses['valid']} valid, {statuses['invalid']} invalid, "
+            f"{statuses['incomplete']} incomplete"
         )
-    sys.exit(int(counts["failed"] + counts["invalid"] > 0))
-
-
-def _repair_copy(source: "Input", copies: "Copies", force: bool) -> "Repair":
-    from mpeg7audio.validation.repair import repair
-
-    return repair(source.path, copies.prepared(source), replace=force or not copies.mirrored)
+    sys.exit(1 if reporter.failed or statuses["invalid"] else 0)

@@ -1,42 +1,26 @@
 """`mpeg7audio search`"""
 
-import sys
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from mpeg7audio.cli.console import cause_of, print_error, print_json, print_result, with_progress
-from mpeg7audio.cli.options import format_option, jobs_option
-from mpeg7audio.errors import InputError
+import mpeg7audio
+from mpeg7audio.cli.console import print_json, print_result
+from mpeg7audio.cli.flags import flags, format_flag
+from mpeg7audio.cli.reporter import Reporter
+from mpeg7audio.options import verbs
 from mpeg7audio.text import clock, printable
 
 if TYPE_CHECKING:
-    from mpeg7audio.retrieval.index import Match
+    from mpeg7audio import Match, Outcome
 
 
 @click.command()
 @click.argument("index")
 @click.argument("queries", nargs=-1, metavar="QUERY...")
-@click.option(
-    "--identify", is_flag=True, help="Find the recording that each is cut from, and where."
-)
-@click.option(
-    "--top", type=click.IntRange(min=1), metavar="N", help="Matches for each query.  [default: 10]"
-)
-@click.option("--label", metavar="TEXT", help="Only entries with this label. Alone, it lists them.")
-@click.option("--model", metavar="MODEL.xml", help="Rank the query's class by state histogram.")
-@format_option("json", meaning="json prints one line for each query.")
-@jobs_option
-def command(
-    index: str,
-    queries: tuple[str, ...],
-    identify: bool,
-    top: int | None,
-    label: str | None,
-    model: str | None,
-    form: str,
-    jobs: int | None,
-) -> None:
+@format_flag("json", meaning="json prints one line for each query.")
+@flags(*verbs.SEARCH)
+def command(index: str, queries: tuple[str, ...], form: str, **options: Any) -> None:
     """Find similar sounds, or the source of an excerpt.
 
     QUERY is a recording, a description, or a folder of them.
@@ -47,30 +31,18 @@ def command(
       mpeg7audio search archive.index excerpt.mp3 --identify
       mpeg7audio search archive.index --label dog
     """
-    from mpeg7audio.retrieval.entry import Analyst, optional_model
-    from mpeg7audio.retrieval.index import Index
 
-    failed = False
-    with Index(index) as opened:
-        if not queries:
-            _print(None, opened.search(identify=identify, top=top, label=label, model=model), form)
-            return
-        analyst = Analyst(optional_model(model), identify, jobs=jobs)
-        sources = analyst.find(queries)
-        if not sources:
-            raise InputError(queries[0], "holds no recordings or descriptions")
-        for outcome in with_progress(
-            analyst.each(Analyst.query, sources), len(sources), "searching"
-        ):
-            file = outcome.item.path
-            if outcome.error:
-                failed = True
-                print_error(outcome.error)
-                if form == "json":
-                    print_json({"file": file, "matches": [], "error": cause_of(outcome.error)})
-            else:
-                _print(file, opened.answer(outcome.value, top=top, label=label), form)
-    sys.exit(int(failed))
+    def show(outcome: "Outcome[list[Match]]") -> None:
+        if outcome.value is not None:
+            _print(outcome.file, outcome.value, form)
+        elif form == "json":
+            print_json({"file": outcome.file, "matches": [], "error": outcome.cause})
+
+    reporter = Reporter("searching", options, show)
+    found = reporter.run(mpeg7audio.search, index, queries or None)
+    if not queries:
+        _print(None, found, form)
+    reporter.exit()
 
 
 def _print(query: str | None, matches: list["Match"], form: str) -> None:

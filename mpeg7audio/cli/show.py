@@ -1,36 +1,28 @@
 """`mpeg7audio show`"""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
+import mpeg7audio
 from mpeg7audio.cli.console import print_result
-from mpeg7audio.cli.export import selection_option
-from mpeg7audio.cli.options import jobs_option
+from mpeg7audio.cli.flags import flags, inputs_argument
+from mpeg7audio.cli.reporter import Reporter
+from mpeg7audio.options import verbs
 from mpeg7audio.text import printable
+
+if TYPE_CHECKING:
+    from mpeg7audio import Outcome
 
 
 @click.command()
-@click.argument("file")
-@click.option(
-    "--output",
-    "-o",
-    metavar="PATH",
-    help="An .html page, or a .png or .svg figure.  [default: a summary in the terminal]",
-)
-@selection_option
-@click.option(
-    "--audio",
-    metavar="FILE",
-    help="The recording that the page's player links to.  [default: FILE itself, or the file "
-    "that it describes, if that is found from its folder]",
-)
-@jobs_option
-def command(file: str, output: str | None, **options: Any) -> None:
+@inputs_argument
+@flags(*verbs.SHOW)
+def command(inputs: tuple[str, ...], **options: Any) -> None:
     """Summarise or plot a description, or make a page of it.
 
-    FILE is a description, a model or a recording. The page is one offline file with plots,
-    segments, metadata, validation findings and a player.
+    INPUT is a description, a model, a recording, or a folder of them. The page is one offline file
+    with plots, segments, metadata, validation findings and a player.
 
     \b
     Examples:
@@ -38,7 +30,13 @@ def command(file: str, output: str | None, **options: Any) -> None:
       mpeg7audio show interview.wav -d waveform,envelope,fundamental -o interview.png
       mpeg7audio show interview.wav.xml --audio archive/interview.wav -o interview.html
     """
-    from mpeg7audio.verbs.show import show
 
-    text = show(file, output, **options)
-    print_result(text if output is None else printable(output))
+    def show(outcome: "Outcome[str]") -> None:
+        if outcome.value and options["output"] is None:
+            print_result(outcome.value)
+
+    reporter = Reporter("showing", options, show)
+    shown = reporter.run(mpeg7audio.show, inputs)
+    if shown and options["output"] is not None:
+        print_result(printable(options["output"]))
+    reporter.exit()

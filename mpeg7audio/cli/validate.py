@@ -1,35 +1,26 @@
 """`mpeg7audio validate`"""
 
-import os
 import sys
-from collections.abc import Iterator
-from functools import partial
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
-from mpeg7audio.cli.console import print_json, print_message, print_result, with_progress
-from mpeg7audio.cli.options import format_option, inputs_argument, jobs_option, scheduler_option
+import mpeg7audio
+from mpeg7audio.cli.console import print_json, print_message, print_result
+from mpeg7audio.cli.flags import flags, format_flag, inputs_argument
+from mpeg7audio.cli.reporter import Reporter
+from mpeg7audio.options import verbs
 from mpeg7audio.text import printable
 
 if TYPE_CHECKING:
-    from mpeg7audio.validation.formats import Summary
-    from mpeg7audio.validation.report import Report
+    from mpeg7audio import Outcome, Report
 
 
 @click.command()
 @inputs_argument
-@format_option("json", "junit", meaning="json prints one line for each file.")
-@click.option(
-    "--schema",
-    metavar="XSD",
-    help="Check against this copy of ISO's schema, or this profile, in place of our own.",
-)
-@jobs_option
-@scheduler_option
-def command(
-    inputs: tuple[str, ...], form: str, schema: str | None, jobs: int | None, scheduler: str | None
-) -> None:
+@format_flag("json", "junit", meaning="json prints one line for each file.")
+@flags(*verbs.VALIDATE)
+def command(inputs: tuple[str, ...], form: str, **options: Any) -> None:
     """Check descriptions against the schema, and their numbers against each other.
 
     INPUT is a description or a folder of them (.xml, .mp7, .mpeg7, plain or gzipped). Nothing is
@@ -44,42 +35,24 @@ def command(
     """
     from mpeg7audio.validation.formats import Summary, finding_lines, junit, verdict
 
-    summary = Summary()
-    reports = _reports(inputs, schema, jobs, scheduler, summary)
-    if form == "junit":
-        print_result(junit(reports))
-    for report in reports:
+    def show(outcome: "Outcome[Report]") -> None:
+        report = outcome.result()
         if form == "json":
             print_json(report.as_dict())
-        else:
+        elif form == "text":
             last = printable(f"{report.file}: {verdict(report)}")
             print_result("\n".join([*finding_lines(report), last]))
-    if summary.statuses.total() > 1:
-        for line in ("", *summary.lines()) if form == "text" else summary.lines():
-            (print_result if form == "text" else print_message)(line)
-    sys.exit(1 if summary.statuses["invalid"] else 3 if summary.statuses["incomplete"] else 0)
 
-
-def _reports(
-    inputs: tuple[str, ...],
-    schema: str | None,
-    jobs: int | None,
-    scheduler: str | None,
-    summary: "Summary",
-) -> Iterator["Report"]:
-    from mpeg7audio.batch.inputs import find_documents
-    from mpeg7audio.batch.run import run
-    from mpeg7audio.validation.report import Report
-    from mpeg7audio.validation.schemas import user_schema
-    from mpeg7audio.validation.validate import validate
-
-    if schema is not None:
-        # A schema that cannot be used is wrong usage, whatever the documents are like.
-        user_schema(schema).compiled  # noqa: B018
-        schema = os.path.abspath(schema) if scheduler else schema
-    files = find_documents(inputs)
-    outcomes = run(partial(validate, schema=schema), files, jobs=jobs, scheduler=scheduler)
-    for outcome in with_progress(outcomes, len(files), "validating"):
-        report = outcome.value or Report.unreadable(outcome.item.path, outcome.error)
-        summary.add(report)
-        yield report
+    reporter = Reporter("validating", options, show)
+    reports = reporter.run(mpeg7audio.validate, inputs)
+    summary = Summary(reports)
+    if form == "junit":
+        print_result(junit(reports))
+    if len(reports) > 1 and form == "text":
+        print_result("\n".join(["", *summary.lines()]))
+    elif len(reports) > 1:
+        for line in summary.lines():
+            print_message(line)
+    if summary.statuses["invalid"]:
+        sys.exit(1)
+    sys.exit(3 if summary.statuses["incomplete"] else 0)

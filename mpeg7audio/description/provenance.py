@@ -12,4 +12,5 @@ class StoredFile:
 
     path: str
     # The file's inode, size and time when it was last read or saved.
-    state: tuple[int, int, int]
+    state: tuple[int, int, int] | None
+    saved: bool = False

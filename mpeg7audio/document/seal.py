@@ -1,67 +1,116 @@
-"""The comment that ends each document we write: a checksum of all the bytes before it.
+"""The comments that end each document we write: which verb made it, and a CRC of all before.
 
-It holds no part of the description. It lets a rerun tell our untouched output, which it may
-replace, from one that somebody has edited since.
+They hold no part of the description. They let a later run tell our untouched output, which it may
+replace, from one that somebody has edited since, and from one that a power cut has torn.
 """
 
-import os
+import gzip
 import re
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
-from functools import partial
-from itertools import chain
+from dataclasses import dataclass
+from typing import Literal
 
 from mpeg7audio.document.names import TOOL
 from mpeg7audio.files import open_stored
 
-HEAD_BYTES = 1 << 20
+_BLOCK = 1 << 18
+_TAIL = 128
+_MAKER = f"<!-- written by {TOOL} ".encode()
+_CRC = b"<!-- crc32 %08x -->\n"
+_VERB = re.compile(re.escape(_MAKER) + rb"(\w+) -->\n")
+_CUT_SEAL = re.compile(rb"Mpeg7>\n(?:%b\w+ -->\n)?(?:<[^\n]*)?\Z" % re.escape(_MAKER))
+# No text in any encoding has so many zeros in a row.
+_ZEROED = bytes(16)
+# What shows the verb near the start, in a document whose end does not name it.
+_MARKS = {
+    "describe": b'<Setting name="stamp"',
+    "train": b"SoundClassificationModelType",
+    "segment": b'criteria="sound class"',
+}
 
-_SEAL = b"<!-- crc32 %08x -->\n"
-_LENGTH = len(_SEAL % 0)
-_PATTERN = re.compile(rb"<!-- crc32 [0-9a-f]{8} -->\n\Z")
 
-
-def sealed(pieces: Iterable[bytes]) -> Iterator[bytes]:
+def sealed(pieces: Iterable[bytes], verb: str) -> Iterator[bytes]:
     """The pieces, and then their seal."""
     checksum = 0
     for piece in pieces:
         checksum = zlib.crc32(piece, checksum)
         yield piece
-    yield _SEAL % checksum
+    maker = _MAKER + f"{verb} -->\n".encode()
+    yield maker + _CRC % zlib.crc32(maker, checksum)
 
 
-def ends_sealed(tail: bytes) -> bool:
-    """Whether a document's last bytes are a seal, right or wrong."""
-    return _PATTERN.search(tail) is not None
+@dataclass(frozen=True)
+class Seal:
+    """What a file's bytes say about who wrote it, and what has happened to it since."""
+
+    # A `fragment` is a broken start of some document, too little to tell whose.
+    state: Literal["intact", "torn", "edited", "fragment", "foreign"]
+    verb: str | None = None
 
 
-def objection(path: str, command: str, mark: str) -> str | None:
-    """Why replacing `path` would lose somebody's work, if it would.
-
-    It would not if the file is missing, empty or torn, or is as `command` wrote it. What that
-    command writes has `mark` near its start.
-    """
-    if not os.path.isfile(path) or not os.path.getsize(path):
-        return None
-    ours = False
-    with suppress(OSError, EOFError, zlib.error), open_stored(path) as file:
-        # A little at a time, since a torn gzip file raises an error where it stops.
-        head = b""
-        while not ours and len(head) < HEAD_BYTES and (more := file.read(8192)):
-            head += more
-            ours = f"<Name>{TOOL} ".encode() in head and mark.encode() in head
-        if ours and _is_edited(chain([head], iter(partial(file.read, HEAD_BYTES), b""))):
-            return "was edited after it was written"
-    return None if ours else f"exists, and `{command}` did not write it"
+def head_of(path: str) -> bytes:
+    """What a document says before its first numbers, as far as it can be read."""
+    head = b""
+    try:
+        with open_stored(path) as file:
+            while len(head) < 4 * _BLOCK and (block := file.read(4096)):
+                head += block
+                if b"<AudioDescriptor " in head[-2 * len(block) :]:
+                    break
+    except (OSError, EOFError, zlib.error):
+        pass
+    return head
 
 
-def _is_edited(pieces: Iterable[bytes]) -> bool:
+def seal_of(path: str) -> Seal:
+    """Read a whole file, to see whether it is as we wrote it."""
     checksum, tail = 0, b""
-    for piece in pieces:
-        tail += piece
-        checksum = zlib.crc32(tail[:-4096], checksum)
-        tail = tail[-4096:]
-    intact = tail[-_LENGTH:] == _SEAL % zlib.crc32(tail[:-_LENGTH], checksum)
-    # A document that stops short of its end was torn, not edited.
-    return not intact and b"Mpeg7>" in tail
+    for block in _blocks(path):
+        if block is None:
+            return _broken_seal(path)
+        if len(block) < _TAIL:
+            block, tail = tail + block, b""
+        checksum = zlib.crc32(memoryview(block)[:-_TAIL], zlib.crc32(tail, checksum))
+        tail = block[-_TAIL:]
+    length = len(_CRC % 0)
+    if tail[-length:] != _CRC % zlib.crc32(tail[:-length], checksum):
+        return _broken_seal(path)
+    named = _VERB.search(tail)
+    return Seal("intact", named[1].decode() if named else _marked_verb(head_of(path)) or "write")
+
+
+def _broken_seal(path: str) -> Seal:
+    head, tail = head_of(path), b""
+    has_end = is_damaged = False
+    for block in _blocks(path):
+        window = tail + (block or b"")
+        has_end = has_end or b"Mpeg7>" in window
+        is_damaged = is_damaged or block is None or _ZEROED in window
+        tail = window[-_TAIL:]
+    named = _VERB.search(tail)
+    verb = named[1].decode() if named else _marked_verb(head)
+    if is_damaged or not has_end:
+        if verb:
+            return Seal("torn", verb)
+        starts_like_xml = b"<?xml".startswith(head[:5].rstrip(b"\0"))
+        return Seal("fragment" if starts_like_xml else "foreign")
+    if f"<Name>{TOOL} ".encode() not in head and not named:
+        return Seal("foreign")
+    return Seal("fragment" if _CUT_SEAL.search(tail) else "edited", verb)
+
+
+def _marked_verb(head: bytes) -> str | None:
+    if f"<Name>{TOOL} ".encode() not in head:
+        return None
+    return next((verb for verb, mark in _MARKS.items() if mark in head), None)
+
+
+def _blocks(path: str) -> Iterator[bytes | None]:
+    """A file's bytes, and then None if its compression breaks off."""
+    try:
+        with open_stored(path) as file:
+            while block := file.read(_BLOCK):
+                yield block
+    except (EOFError, zlib.error, gzip.BadGzipFile):
+        yield None

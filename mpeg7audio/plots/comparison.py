@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
+from typing import BinaryIO
 
-from mpeg7audio.files import StrPath
-from mpeg7audio.plots.confusion import picture_format, save_picture
+from mpeg7audio.plots.confusion import save_picture
 from mpeg7audio.plots.summary import Row, Table, as_lines
 from mpeg7audio.recognition.evaluation.comparison import DIMENSIONS, Compared
 
@@ -59,9 +59,8 @@ def comparison_lines(results: Sequence[Compared]) -> Iterator[str]:
         yield from as_lines(Table("", ("Recipe", "Features", *columns, "Train", "Score"), rows))
 
 
-def save_comparison(results: Sequence[Compared], path: StrPath) -> None:
+def save_comparison(results: Sequence[Compared], stream: BinaryIO, format: str) -> None:
     """Draw a row for each kind of features: its accuracy with the interval, and its times."""
-    picture_format(path)
     from matplotlib.figure import Figure
 
     from mpeg7audio.plots.figure import DOTS_PER_INCH, plot_style
@@ -95,4 +94,4 @@ def save_comparison(results: Sequence[Compared], path: StrPath) -> None:
                 axes.axhspan(row - 0.5, row + 0.5, color="0.96", linewidth=0, zorder=0)
         figure.suptitle(_headline(results))
         figure.legend(legend.values(), legend, loc="outside lower center", ncols=4, frameon=False)
-        save_picture(figure, path)
+        save_picture(figure, stream, format)

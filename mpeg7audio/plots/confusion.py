@@ -1,16 +1,12 @@
 """An evaluation's confusion matrix, as text and as a picture."""
 
-import os
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
-from mpeg7audio.batch.outputs import whole_file
-from mpeg7audio.errors import UsageError, import_extra
-from mpeg7audio.files import StrPath
 from mpeg7audio.plots.summary import Row, Table, as_lines
-from mpeg7audio.recognition.evaluation.trials import Evaluation
+from mpeg7audio.recognition.evaluation.results import Evaluation
 from mpeg7audio.text import printable
 
 if TYPE_CHECKING:
@@ -47,26 +43,14 @@ def confusion_lines(result: Evaluation) -> Iterator[str]:
     yield from as_lines(Table("", heading, rows))
 
 
-def picture_format(path: StrPath) -> str:
-    """`png` or `svg`. Raises if the picture could not be drawn, so ask before a long evaluation."""
-    suffix = os.path.splitext(path)[1].lower()
-    if suffix not in (".png", ".svg"):
-        raise UsageError(f"a picture's name must end in .png or .svg, not {os.fspath(path)}")
-    import_extra("matplotlib", "plot")
-    return suffix[1:]
+def save_picture(figure: "Figure", stream: BinaryIO, format: str) -> None:
+    """Write a figure as `png` or `svg`."""
+    metadata = {"Date": None} if format == "svg" else None
+    figure.savefig(stream, format=format, bbox_inches="tight", metadata=metadata)
 
 
-def save_picture(figure: "Figure", path: StrPath) -> None:
-    """Write a figure in the format that the path's suffix names."""
-    form = picture_format(path)
-    metadata = {"Date": None} if form == "svg" else None
-    with whole_file(path) as file:
-        figure.savefig(file, format=form, bbox_inches="tight", metadata=metadata)
-
-
-def save_confusion(result: Evaluation, path: StrPath) -> None:
+def save_confusion(result: Evaluation, stream: BinaryIO, format: str) -> None:
     """Draw true classes as rows, coloured by the share of each that got each label."""
-    picture_format(path)
     from matplotlib.figure import Figure
 
     from mpeg7audio.plots.figure import DOTS_PER_INCH, plot_style
@@ -86,7 +70,7 @@ def save_confusion(result: Evaluation, path: StrPath) -> None:
         axes.set_xticks(range(len(names)), names, rotation=45, ha="right", rotation_mode="anchor")
         axes.set_yticks(range(len(names)), names)
         axes.set(xlabel="Predicted class", ylabel="True class", title=_headline(result))
-        for row, column in np.argwhere(counts * counted):
+        for row, column in np.argwhere(counts) if counted else ():
             colour = "white" if shares[row, column] > 55 else "black"
             axes.text(column, row, counts[row, column], ha="center", va="center", color=colour)
-        save_picture(figure, path)
+        save_picture(figure, stream, format)

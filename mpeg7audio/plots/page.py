@@ -10,12 +10,14 @@ from urllib.parse import quote, unquote_to_bytes
 from lxml.html import HtmlElement
 from lxml.html.builder import E
 
-from mpeg7audio.batch.inputs import MEDIA_SUFFIXES
+from mpeg7audio.audio.suffixes import MEDIA_SUFFIXES
+from mpeg7audio.batch.paths import way_to
 from mpeg7audio.description.description import Description
 from mpeg7audio.document.names import is_document
 from mpeg7audio.plots.arrangement import plots
 from mpeg7audio.plots.markup import html, panels_markup, resource, table_markup
 from mpeg7audio.plots.summary import Row, gist, heading, summary, table
+from mpeg7audio.text import counted
 
 if TYPE_CHECKING:
     from mpeg7audio.validation.report import Report
@@ -44,23 +46,17 @@ def nearby_audio(description: Description) -> str | None:
     place = PurePosixPath(os.fsdecode(unquote_to_bytes(uri or "")).replace("\\", "/"))
     if place.suffix[1:].lower() not in MEDIA_SUFFIXES or ":" in place.name:
         return None
-    relative = not place.is_absolute() and ":" not in str(place)
-    beside = (
-        os.path.join(os.path.dirname(source), each) for each in (place, place.name)[not relative :]
-    )
-    return next(filter(os.path.isfile, beside), None)
+    folder, candidates = os.path.dirname(source), [place.name]
+    if not place.is_absolute() and ":" not in str(place):
+        candidates.insert(0, str(place))
+    return next(filter(os.path.isfile, (os.path.join(folder, each) for each in candidates)), None)
 
 
 def _link(audio: str, folder: str) -> str:
     """A relative link, so that the page and the audio can move together."""
-    audio, folder = (
-        os.path.join(os.path.realpath(os.path.dirname(audio)), os.path.basename(audio)),
-        os.path.realpath(folder),
-    )
-    try:
-        return quote(os.fsencode(os.path.relpath(audio, folder).replace(os.sep, "/")))
-    except ValueError:  # They are on different drives.
-        return Path(audio).as_uri()
+    audio = os.path.join(os.path.realpath(os.path.dirname(audio)), os.path.basename(audio))
+    way = way_to(audio, os.path.realpath(folder))
+    return Path(audio).as_uri() if way is None else quote(os.fsencode(way.replace(os.sep, "/")))
 
 
 def page(description: Description, report: "Report | None", audio: str | None, folder: str) -> str:
@@ -115,8 +111,8 @@ def _controls(link: str | None, *, timed: bool) -> HtmlElement:
 
 
 def _verdict(report: "Report") -> str:
-    count = len(report.findings)
-    return _VERDICTS[report.status] + f" {count:,} finding{'s' * (count > 1)}." * (count > 0)
+    verdict = _VERDICTS[report.status]
+    return f"{verdict} {counted(len(report.findings), 'finding')}." if report.findings else verdict
 
 
 def _findings(report: "Report") -> HtmlElement:

@@ -2,24 +2,16 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import replace
-from functools import partial
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import compress
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
 
-from mpeg7audio.batch.run import run
 from mpeg7audio.description.description import Description
-from mpeg7audio.document.names import is_document
 from mpeg7audio.errors import InputError
-from mpeg7audio.recognition.examples import Example
 from mpeg7audio.recognition.features.base import Features, UnscorableError, bandwidth_of, name_of
-from mpeg7audio.verbs.describe import as_description
-
-# Told how many files are described, and how many there are.
-Progress = Callable[[float, float], None]
 
 # An error or note names this many files at most.
 MAX_NAMED = 3
@@ -32,6 +24,32 @@ def some_of(names: Iterable[str]) -> str:
     return ", ".join(names[:MAX_NAMED]) + more
 
 
+@dataclass(frozen=True)
+class Example:
+    """One sound and its class, with its place in an evaluation if a table gives one."""
+
+    # Whatever the Describer knows it by, and what messages call it.
+    source: Any
+    name: str
+    label: str
+    # Audio can be described again in other ways, and a description cannot.
+    is_audio: bool
+    fold: str | None = None
+    split: str | None = None
+
+
+class Describer(Protocol):
+    """Turns examples into descriptions."""
+
+    # Every class that the user's data names, even if it has no sound.
+    classes: list[str]
+
+    def describe(
+        self, examples: Sequence[Example], options: Mapping[str, Any]
+    ) -> list[Description | None]:
+        """With these options of `describe`. None stands for a file that proves to be no sound."""
+
+
 class Corpus:
     """Examples with their descriptions. Those of digital silence are left out, with a note."""
 
@@ -40,14 +58,16 @@ class Corpus:
         examples: Sequence[Example],
         kind: type[Features],
         options: Mapping[str, Any],
-        sample_rate: float | None = None,
-        jobs: int | None = None,
-        progress: Progress | None = None,
+        describer: Describer,
     ) -> None:
-        self._sample_rate, self._jobs, self._progress = sample_rate, jobs, progress
+        self._describer = describer
         # Second descriptions, by what they were made to give and then by clip.
         self._redone: dict[str, dict[int, Description]] = {}
-        described = self._describe(examples, options)
+        found = describer.describe(examples, options)
+        described = [each for each in found if each is not None]
+        if not described:
+            raise InputError(some_of(each.name for each in examples), "there is no sound here")
+        examples = list(compress(examples, [each is not None for each in found]))
         sounding = np.array([kind.series(each).values.any() for each in described])
         self.examples = list(compress(examples, sounding))
         self.descriptions = list(compress(described, sounding))
@@ -64,6 +84,8 @@ class Corpus:
         self.notes: list[str] = []
         if silent := [_file(each) for each in compress(described, ~sounding)]:
             self.notes.append(f"left out for holding only digital silence: {some_of(silent)}")
+        if empty := sorted(set(describer.classes) - set(self.labels)):
+            self.notes.append(f"classes left out for having no sound: {', '.join(empty)}")
         spellings = Counter(label.casefold() for label in self.labels)
         if alike := [label for label in self.labels if spellings[label.casefold()] > 1]:
             self.notes.append(f"classes that differ only in letter case: {some_of(alike)}")
@@ -82,40 +104,14 @@ class Corpus:
             try:
                 features.check(description)
             except UnscorableError:
-                source = self.examples[index].source
-                if isinstance(source, Description) or is_document(name_of(description)):
+                if not self.examples[index].is_audio:
                     raise
                 again.append(index)
-        redone = self._describe([self.examples[each] for each in again], features.requirements())
-        earlier.update(zip(again, redone, strict=True))
-        return list((found | dict(zip(again, redone, strict=True))).values())
-
-    def _describe(
-        self, examples: Sequence[Example], options: Mapping[str, Any]
-    ) -> list[Description]:
-        sources = [example.source for example in examples]
-        paths = [os.fspath(each) for each in sources if isinstance(each, str | os.PathLike)]
-        files = list(dict.fromkeys(paths))
-        work = partial(as_description, jobs=1, **options)
-        outcomes = {}
-        for outcome in run(work, files, jobs=self._jobs):
-            outcomes[outcome.item] = outcome
-            if self._progress:
-                self._progress(len(outcomes), len(files))
-        if failed := [file for file in files if outcomes[file].error]:
-            error = outcomes[failed[0]].error
-            others = f" (nor can {some_of(failed[1:])} be used)" if failed[1:] else ""
-            raise InputError(failed[0], f"{getattr(error, 'cause', error)}{others}") from error
-        return [
-            outcomes[os.fspath(source)].result()
-            if isinstance(source, str | os.PathLike)
-            else _named(as_description(source, self._sample_rate, jobs=1, **options), number)
-            for number, source in enumerate(sources)
-        ]
-
-
-def _named(description: Description, number: int) -> Description:
-    return description if description.source else replace(description, source=f"sound {number}")
+        examples = [self.examples[index] for index in again]
+        redone = self._describer.describe(examples, features.requirements())
+        for index, fresh in zip(again, redone, strict=True):
+            found[index] = earlier[index] = fresh or found[index]
+        return list(found.values())
 
 
 def _file(description: Description) -> str:

@@ -18,7 +18,7 @@ from mpeg7audio.numerics import single_threaded_blas
 from mpeg7audio.recognition.calibration import softmax
 from mpeg7audio.recognition.features.base import sounding
 from mpeg7audio.recognition.hmm.scoring import Scorer
-from mpeg7audio.recognition.model import Model
+from mpeg7audio.recognition.recognizer import Recognizer
 
 CRITERIA = "sound class"
 
@@ -31,7 +31,7 @@ TYPICAL_DURATION = 2.0
 
 
 def timeline(
-    model: Model, description: Description, switch_cost: float, silence: float
+    model: Recognizer, description: Description, switch_cost: float, silence: float
 ) -> Description:
     """The description with segments in place of its descriptors. They cover it without gaps.
 
@@ -109,7 +109,7 @@ def _turn_rows(rows: Array, heard: Array, turns: Sequence[tuple[int, int]]) -> I
 
 
 def _judged_as_clips(
-    model: Model, turns: Sequence[tuple[int, int]], clips: Iterator[Array]
+    model: Recognizer, turns: Sequence[tuple[int, int]], clips: Iterator[Array]
 ) -> list[tuple[int, int]]:
     """The turns with the classes that they get as whole clips. Neighbours of one class join."""
     judged: list[tuple[int, int]] = []
@@ -120,7 +120,7 @@ def _judged_as_clips(
     return judged
 
 
-def _label(model: Model, rows: Array, number: int) -> Annotation:
+def _label(model: Recognizer, rows: Array, number: int) -> Annotation:
     """One turn's class, with the probability that the model gives it for the turn as a clip."""
     if model.calibration is None:
         return Annotation(model.labels[number], keyword=True)

@@ -1,11 +1,7 @@
 """Labelled sounds to a model."""
 
-import os
-import warnings
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import replace
-from typing import Unpack
 
 import numpy as np
 
@@ -16,71 +12,24 @@ from mpeg7audio.errors import InputError
 from mpeg7audio.numerics import single_threaded_blas
 from mpeg7audio.recognition.calibration import fit_factor, hold_out
 from mpeg7audio.recognition.clips.clip_model import ClipTrainer, fusion_weight
-from mpeg7audio.recognition.corpus import Corpus, Progress
-from mpeg7audio.recognition.examples import Data, Example, read_examples
+from mpeg7audio.recognition.corpus import Corpus, Describer, Example
 from mpeg7audio.recognition.features.base import Features, features_named, name_of, sounding
 from mpeg7audio.recognition.hmm.fitting import fit_classes
-from mpeg7audio.recognition.model import Model
-from mpeg7audio.recognition.recipes import Options, Recipe
+from mpeg7audio.recognition.recipes import Recipe
+from mpeg7audio.recognition.recognizer import Recognizer
 from mpeg7audio.threads import map_in_threads
 
 
-def train(
-    data: Data,
-    labels: Iterable[object] | None = None,
-    *,
-    sample_rate: float | None = None,
-    jobs: int | None = None,
-    progress: Progress | None = None,
-    **options: Unpack[Options],
-) -> Model:
-    """Train a model for each class. The same data and options always give the same model.
-
-    `data` is a folder with a subfolder for each class; a CSV table with the columns `file` and
-    `label`; a mapping from labels to folders or lists; or a list of sounds with `labels` beside it.
-    A sound is a media file, a description, or samples at `sample_rate`. If the table has a `split`
-    column, only its `train` rows are used.
-
-    Options are named like the command's flags: `recipe`, `features`, `basis`, `dimensions`,
-    `states`, `covariance`, `topology`, `iterations`, `refine`, `hop`, `resolution`, `hi_edge`,
-    `filters`, `frequency_scale` and `seed`. `progress` is called with the number of files described
-    and the number to describe.
-
-    >>> mpeg7audio.train("samples/classes").write("model.xml")
-    """
-    recipe = Recipe.checked(**options)
-    examples = read_examples(data, labels)
-    chosen = [example for example in examples if example.split in (None, "train")]
-    if not chosen:
-        raise InputError(str(data), "has no row whose split is train")
-    corpus = describe_examples(chosen, recipe, sample_rate, jobs, progress)
-    if len(chosen) < len(examples):
-        corpus.notes.append(f"used the {len(chosen)} of {len(examples)} rows whose split is train")
-    sources = [data, *(example.source for example in examples)]
-    inputs = [os.fspath(each) for each in sources if isinstance(each, str | os.PathLike)]
-    with fitting_context():
-        return Model(fit(corpus, np.arange(len(corpus.examples)), recipe, jobs=jobs), None, inputs)
-
-
-@contextmanager
-def fitting_context() -> Iterator[None]:
-    """What must hold around any threads that fit models, since both settings are global."""
-    with single_threaded_blas(), warnings.catch_warnings():
-        # A basis that has not quite converged is as good as one that has.
-        warnings.filterwarnings("ignore", ".*converge", module="sklearn")
-        yield
-
-
-def describe_examples(
-    examples: list[Example],
-    recipe: Recipe,
-    sample_rate: float | None,
-    jobs: int | None,
-    progress: Progress | None,
-) -> Corpus:
+def describe_examples(examples: Sequence[Example], recipe: Recipe, describer: Describer) -> Corpus:
     """The examples, described as the recipe's features need."""
     kind = features_named(recipe.features)
-    return Corpus(examples, kind, kind.options(recipe), sample_rate, jobs, progress)
+    return Corpus(examples, kind, kind.options(recipe), describer)
+
+
+def learn_model(corpus: Corpus, recipe: Recipe, jobs: int | None) -> ClassificationModel:
+    """A calibrated model of the whole corpus."""
+    with single_threaded_blas():
+        return fit(corpus, np.arange(len(corpus.examples)), recipe, jobs=jobs)
 
 
 def fit_features(
@@ -118,7 +67,7 @@ def fit(
     kept, tried = hold_out(classes)
 
     def try_out() -> Array:
-        trial = Model(fit_on(kept))
+        trial = Recognizer(fit_on(kept))
         return np.array([trial.decode(described[index]).evidence for index in tried])
 
     stored, evidence = map_in_threads(

@@ -5,12 +5,13 @@ import sqlite3
 import unicodedata
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from mpeg7audio.errors import FileError
 from mpeg7audio.files import StrPath
-from mpeg7audio.retrieval.entry import RECIPE, Entry
+from mpeg7audio.retrieval.entry import RECIPE, Entry, Histogram, Label
+from mpeg7audio.retrieval.origins import Origin
+from mpeg7audio.retrieval.trace import Trace
 
 APPLICATION_ID = int.from_bytes(b"M7AI")
 FORMAT_VERSION = 1
@@ -43,19 +44,6 @@ _CAUSES = {
 }
 
 
-class Origin(NamedTuple):
-    """Where an entry came from."""
-
-    # Absolute. No two entries have the same.
-    path: bytes
-    # As the user gave it, which is how results name it.
-    file: bytes
-    # Changes whenever the file does.
-    stamp: str
-    # The digest of the model that labelled it.
-    model: str | None
-
-
 def folded(label: str) -> str:
     """A label as it is compared, whatever its letter case or Unicode form."""
     return unicodedata.normalize("NFKC", label.strip()).casefold()
@@ -67,27 +55,30 @@ class Store:
     Without a path it is a temporary one, which leaves nothing behind however the process ends.
     """
 
-    def __init__(self, path: StrPath | None, error: type[FileError], *, create: bool = False):
+    def __init__(self, path: StrPath | None, error: type[FileError]):
         self.name = "the temporary index" if path is None else os.fspath(path)
         self._path, self._error = path, error
         address = ""
         if path is not None:
             if os.path.exists(path) and not os.path.isfile(path):
                 raise error(path, "is not a file, so it cannot be an index")
-            if not create and not os.path.exists(path):
+            if not os.path.exists(path):
                 raise error(path, "there is no such index; `mpeg7audio index` makes one")
-            # Even a reader asks to write, so that it can roll back what a killed writer left.
-            address = f"{Path(path).absolute().as_uri()}?mode={'rwc' if create else 'rw'}"
+            # A plain path, since SQLite takes no URI with a host, as that of a network share has.
+            # Even a reader opens it to write, so that it can roll back what a killed writer left.
+            address = os.path.abspath(path)
         with self._faults():
             self._database = sqlite3.connect(
                 address,
                 timeout=BUSY_SECONDS,
                 isolation_level=None,
                 check_same_thread=False,
-                uri=True,
             )
             self.execute("PRAGMA foreign_keys = ON")
             self.execute("PRAGMA trusted_schema = OFF")
+        if path is None:
+            with self.writing():
+                pass
 
     def close(self) -> None:
         """Close the file."""
@@ -170,9 +161,28 @@ class Store:
         """Every entry's origin, by its path."""
         rows = self.execute("SELECT path, file, stamp, model FROM entries")
         origins = {row[0]: Origin(*row) for row in rows}
-        if not all(type(each.path) is type(each.file) is bytes for each in origins.values()):
+        kinds = {(type(each.path), type(each.file), type(each.stamp)) for each in origins.values()}
+        if kinds - {(bytes, bytes, str)}:
             raise self.damaged()
         return origins
+
+    def entry_at(self, path: bytes) -> Entry:
+        """What is stored for a path, but its title. It is empty if nothing is."""
+        number = self.value("SELECT entry FROM entries WHERE path = ?", path)
+
+        def rows(table: str, columns: str) -> list[Any]:
+            statement = f"SELECT {columns} FROM {table} WHERE entry = ? ORDER BY rowid"
+            return self.execute(statement, number).fetchall()
+
+        traces = rows("traces", "start, CAST(signature AS BLOB), CAST(codes AS BLOB)")
+        histograms = rows("histograms", "model, label, frequencies")
+        vector = "SELECT CAST(vector AS BLOB) FROM statistics WHERE entry = ?"
+        return Entry(
+            statistics=self.value(vector, number),
+            trace=Trace(*traces[0]) if traces else None,
+            histogram=Histogram(*histograms[0]) if histograms else None,
+            labels=tuple(Label(*row) for row in rows("labels", "label, confidence, start")),
+        )
 
     def add(self, origin: Origin, entry: Entry) -> None:
         """Add an entry for a path that has none."""
@@ -196,15 +206,16 @@ class Store:
         last = self.value("SELECT coalesce(max(entry), 0) FROM entries")
         for table in _CONTENTS:
             rows = other.execute(f"SELECT * FROM {table}")
-            statement = (
-                f"INSERT INTO {table} VALUES (? + {last}{', ?' * len(rows.description[1:])})"
-            )
+            values = ", ".join([f"? + {last}", *("?" for _ in rows.description[1:])])
+            statement = f"INSERT INTO {table} VALUES ({values})"
             self._database.executemany(statement, rows)
 
     def remove(self, paths: Iterable[bytes]) -> None:
         """Remove these entries."""
         self._database.executemany("DELETE FROM entries WHERE path = ?", zip(paths))
 
-    def rename(self, origin: Origin) -> None:
-        """Name an entry as the user now does."""
-        self.execute("UPDATE entries SET file = ? WHERE path = ?", origin.file, origin.path)
+    def relocate(self, path: bytes, origin: Origin) -> None:
+        """Give the entry at a path another origin."""
+        columns = "path = ?, file = ?, stamp = ?"
+        values = origin.path, origin.file, origin.stamp
+        self.execute(f"UPDATE OR REPLACE entries SET {columns} WHERE path = ?", *values, path)

@@ -6,22 +6,18 @@ from collections.abc import Iterable, Iterator
 from lxml import etree
 
 from mpeg7audio.document.writing.draft import as_text
-from mpeg7audio.text import printable
+from mpeg7audio.text import counted, printable
 from mpeg7audio.validation.repair import Repair
 from mpeg7audio.validation.report import Report
 from mpeg7audio.validation.rules import RULES
 
 
-def _counted(count: int, noun: str) -> str:
-    return f"{count} {noun}{'s' * (count != 1)}"
-
-
 def verdict(report: Report) -> str:
     """Such as `invalid: 3 errors, 1 warning`."""
     severities = Counter(finding.severity for finding in report.findings)
-    counts = ", ".join(_counted(count, name) for name, count in sorted(severities.items()))
+    counts = ", ".join(counted(count, name) for name, count in sorted(severities.items()))
     repairable = sum(finding.repairable for finding in report.findings)
-    advice = f"; `mpeg7audio repair` corrects {repairable}" * bool(repairable)
+    advice = f"; `mpeg7audio repair` corrects {repairable}" if repairable else ""
     return f"{report.status} ({counts}{advice})" if counts else report.status
 
 
@@ -38,23 +34,21 @@ def repair_lines(source: str, result: Repair) -> Iterator[str]:
     for change in result.changes:
         yield printable(f"{source}:{change.line}: [{change.rule}] {change.message}")
     yield from finding_lines(result.report)
-    changes = _counted(len(result.changes), "change")
+    changes = counted(len(result.changes), "change")
     yield printable(f"{result.report.file}: {changes}; {verdict(result.report)}")
 
 
 class Summary:
     """Counts the reports of a run, by status and by rule."""
 
-    def __init__(self) -> None:
+    def __init__(self, reports: Iterable[Report]) -> None:
         self.statuses: Counter[str] = Counter()
         self._findings: Counter[str] = Counter()
         self._files: Counter[str] = Counter()
-
-    def add(self, report: Report) -> None:
-        """Count one more report."""
-        self.statuses[report.status] += 1
-        self._findings.update(finding.rule for finding in report.findings)
-        self._files.update({finding.rule for finding in report.findings})
+        for report in reports:
+            self.statuses[report.status] += 1
+            self._findings.update(finding.rule for finding in report.findings)
+            self._files.update({finding.rule for finding in report.findings})
 
     def lines(self) -> Iterator[str]:
         """A table of rules, the most widespread first, and then the totals."""
@@ -64,7 +58,7 @@ class Summary:
         for rule in sorted(self._files, key=lambda rule: (-self._files[rule], rule)):
             yield row(rule, RULES[rule].severity, self._files[rule], self._findings[rule])
         counts = (f"{self.statuses[name]} {name}" for name in ("valid", "invalid", "incomplete"))
-        yield f"{_counted(self.statuses.total(), 'file')}: {', '.join(counts)}"
+        yield f"{counted(self.statuses.total(), 'file')}: {', '.join(counts)}"
 
 
 def junit(reports: Iterable[Report]) -> str:

@@ -1,16 +1,14 @@
-"""Write a corrected copy of a document, making only the changes that have one right answer."""
+"""A corrected copy of a document, with only the changes that have one right answer."""
 
 import os
-import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from lxml import etree
 
-from mpeg7audio.batch.outputs import refuse_to_replace, whole_file
 from mpeg7audio.document.parsing import BLOCK, file_blocks, load, load_blocks
-from mpeg7audio.document.tree import Document, Element
-from mpeg7audio.errors import InputError, OutputError
+from mpeg7audio.document.tree import Document, Element, Fault
+from mpeg7audio.errors import InputError
 from mpeg7audio.files import StrPath
 from mpeg7audio.validation.checking import check
 from mpeg7audio.validation.report import Report
@@ -37,17 +35,11 @@ class Repair:
     report: Report
 
 
-def repair(path: StrPath, output: StrPath, *, replace: bool = True) -> Repair:
-    """Write `output`: the document at `path` with its unambiguous faults corrected.
+def repaired(path: str) -> tuple[Iterable[bytes], tuple[Change, ...], list[Fault]]:
+    """The bytes of a corrected copy, the changes, and the faults that remain in it.
 
-    Measured values, comments and everything else stay. A document with nothing to correct is
-    copied byte for byte. Raises InputError if it is not well-formed XML or not MPEG-7.
-    Unless `replace`, an output that exists with other content raises OutputError.
-
-    >>> result = mpeg7audio.repair("theirs.xml", "repaired.xml")
-    >>> result.changes, result.report.status
+    Raises InputError if the file is not well-formed XML or not MPEG-7.
     """
-    refuse_to_replace(output, [path])
     # The file is read again if nothing changes, which a pipe would not allow.
     content = None if os.path.isfile(path) or not os.path.exists(path) else _all_of(path)
     document = load(path, "everything") if content is None else _parsed(content, path)
@@ -65,19 +57,7 @@ def repair(path: StrPath, output: StrPath, *, replace: bool = True) -> Repair:
     for fault in document.faults:
         if fault.rule in ("unknown-namespace", "root-element"):
             raise InputError(path, f"is not an MPEG-7 document: {fault.message}")
-    if replace or not os.path.isfile(output) or not os.path.getsize(output):
-        with whole_file(output, [path]) as file:
-            file.writelines(file_blocks(path) if content is None else [content])
-    elif not _holds(output, content or _all_of(path)):
-        raise OutputError(output, "exists with other content; --force replaces it")
-    return Repair(tuple(changes), Report.of(os.fspath(output), document.faults))
-
-
-def _holds(path: StrPath, content: bytes) -> bool:
-    try:
-        return b"".join(file_blocks(path)) == content
-    except (OSError, EOFError, zlib.error):
-        return False
+    return file_blocks(path) if content is None else [content], tuple(changes), document.faults
 
 
 def _all_of(path: StrPath) -> bytes:

@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from typing import Any, Literal
 
 from mpeg7audio.document.tree import Fault
-from mpeg7audio.errors import FileError
 from mpeg7audio.validation.rules import NOT_CHECKED, RULES, UNDECIDED, Layer, Severity
 
 Status = Literal["valid", "invalid", "incomplete"]
@@ -56,9 +55,8 @@ class Report:
         return cls(file, tuple(findings))
 
     @classmethod
-    def unreadable(cls, file: str, error: Exception | None) -> "Report":
+    def unreadable(cls, file: str, cause: str) -> "Report":
         """The report of a file that could not be checked at all."""
-        cause = error.cause if isinstance(error, FileError) else str(error)
         return cls.of(file, [Fault("unreadable", 0, "/", cause)])
 
     @property

@@ -9,7 +9,7 @@ from mpeg7audio.audio.decoder import open_file
 from mpeg7audio.audio.samples import open_samples
 from mpeg7audio.batch.outputs import GZIP_LEVEL
 from mpeg7audio.document.writing.writer import serialize
-from mpeg7audio.verbs.describe import describe_stream
+from mpeg7audio.verbs.describing import describe_stream
 from mpeg7audio.verbs.request import Request
 
 SHORT_SECONDS, LONG_SECONDS, LONGEST_SECONDS = 1, 11, 121
@@ -34,7 +34,7 @@ def _fixed_and_per_second(request: Request, rate: int, compressed: bool) -> tupl
     def size(seconds: int) -> int:
         shape = max(request.settings.channels or (1,)), seconds * rate
         noise = np.random.default_rng(0).standard_normal(shape, np.float32) / 30
-        description = describe_stream(lambda: open_samples(noise, rate, None), request, 1)
+        description, _ = describe_stream(lambda: open_samples(noise, rate, None), request, 1)
         text = b"".join(serialize(description, jobs=1))
         return len(zlib.compress(text, GZIP_LEVEL) if compressed else text)
 

@@ -1,50 +1,79 @@
-"""Existing descriptions made smaller, without their audio: one, or a whole folder."""
+"""`rescale`"""
 
 import os
 from collections.abc import Iterable
-from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import partial
 
+from mpeg7audio.batch.destination import Destination
 from mpeg7audio.batch.inputs import Input
-from mpeg7audio.batch.outputs import refuse_to_replace
+from mpeg7audio.batch.outcomes import Watch
 from mpeg7audio.description.description import Description
 from mpeg7audio.description.scale import Scale
 from mpeg7audio.description.scaling import scaled
 from mpeg7audio.description.times import Seconds
-from mpeg7audio.document.reading.reader import read
-from mpeg7audio.errors import InputError, OutputError
-from mpeg7audio.files import STANDARD_OUTPUT, StrPath
-from mpeg7audio.verbs.copies import Copies
+from mpeg7audio.errors import InputError
+from mpeg7audio.files import StrPath
+from mpeg7audio.options import verbs
+from mpeg7audio.options.describing import SCALE
+from mpeg7audio.options.option import takes
+from mpeg7audio.threads import Progress
+from mpeg7audio.verbs.inputs import DOCUMENTS, Batch, OneOrMany
+from mpeg7audio.verbs.outputs import Sealed, output_for
+from mpeg7audio.verbs.read import read_document
+from mpeg7audio.verbs.write import write_document
 
 
+@dataclass(frozen=True)
+class Rescaled:
+    """Where a smaller copy was written, and what the reader put right in the original."""
+
+    output: str
+    corrections: tuple[str, ...]
+
+
+@takes(*verbs.RESCALE)
 def rescale(
-    source: Description | StrPath,
+    source: Description | StrPath | Iterable[Description | StrPath],
     scale: int | Seconds,
     fields: str | Iterable[str] | None = None,
-) -> Description:
-    """Summarise every series of a description or document, without its audio.
+    *,
+    output: StrPath | None = None,
+    force: bool = False,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+    watch: Watch | None = None,
+) -> OneOrMany[Description]:
+    """Summarise every series of a description, without its audio. All the rest of it stays.
 
-    `scale` is a number of original frames (100) or a time ("1s"). `fields` are any of min, max,
-    mean, random, first, last, variance, covariance, variance_summed, max_sq_dist and weight.
+    With `output`, the result is written there, and a Rescaled is returned in its place. A folder
+    or a list gives Results.
 
-    >>> small = mpeg7audio.rescale("interview.xml", "1s", fields="min,max,mean")
-    >>> small["envelope"].fields["max"]
+    >>> small = mpeg7audio.rescale("bell.wav.xml", "1s", fields="min,max,mean")
+    >>> small["envelope"].fields["max"].shape
+    (2, 34)
     """
-    checked = Scale.checked(scale, fields)
-    return scaled(source if isinstance(source, Description) else read(source), checked)
+    summaries = Scale(SCALE.parse(scale), tuple(fields) if fields else None)
+    batch = Batch(source, DOCUMENTS, jobs, progress, watch, objects=(Description,))
+    if output is None:
+        return batch.values(partial(_smaller, summaries))
+    destination = batch.destination(os.fspath(output), "")
+    return batch.written(partial(_write_smaller, summaries, destination, force), destination)
 
 
-def rescale_copy(source: Input, copies: Copies, scale: Scale, force: bool) -> tuple[str, ...]:
-    """Write one document's smaller copy. Returns what the reader skipped or corrected in it."""
-    description, target = read(source.path), copies.target(source)
-    if not any(segment.descriptors for segment in description.walk()):
+def _smaller(scale: Scale, source: Input, threads: int) -> Description:
+    description = source.held or read_document(source.path)
+    # It has lost numbers, so it may not be saved back over the original.
+    return replace(scaled(description, scale), stored_in=None).result_of("rescale")
+
+
+def _write_smaller(
+    scale: Scale, destination: Destination, force: bool, source: Input, threads: int
+) -> Rescaled:
+    output = output_for(source, destination, Sealed("rescale"), force)
+    smaller = _smaller(scale, source, threads)
+    if not any(segment.descriptors for segment in smaller.walk()):
         raise InputError(source, "holds no audio descriptors to rescale")
-    smaller = scaled(description, scale)
-    if target != STANDARD_OUTPUT and os.path.isfile(target) and os.path.getsize(target):
-        refuse_to_replace(target, [source])
-        if not force:
-            with suppress(InputError):
-                if read(target) == smaller:
-                    return description.corrections
-            raise OutputError(target, "exists with other content; --force replaces it")
-    smaller.write(copies.prepared(source), jobs=1)
-    return description.corrections
+    destination.prepare(source)
+    write_document(smaller, output, "rescale", threads)
+    return Rescaled(output.path, smaller.corrections)

@@ -1,40 +1,106 @@
 """`segment`"""
 
-import numpy as np
+import os
+from collections.abc import Iterable
+from contextlib import closing
+from dataclasses import dataclass, replace
+from functools import partial
 
+from mpeg7audio.batch.destination import Destination
+from mpeg7audio.batch.inputs import Input
+from mpeg7audio.batch.outcomes import Results, Watch
+from mpeg7audio.batch.outputs import Kind, Receipted
 from mpeg7audio.description.description import Description
-from mpeg7audio.errors import UsageError
-from mpeg7audio.files import StrPath
-from mpeg7audio.recognition.model import Model, as_model
+from mpeg7audio.files import STANDARD_OUTPUT, StrPath, suffix_of
+from mpeg7audio.options import verbs
+from mpeg7audio.options.option import takes
 from mpeg7audio.recognition.timeline import timeline
-from mpeg7audio.verbs.describe import Source, as_description
+from mpeg7audio.tables.timelines import audacity_labels, timeline_json
+from mpeg7audio.threads import Progress
+from mpeg7audio.verbs.describing import Source, as_description
+from mpeg7audio.verbs.inputs import SOUNDS, Batch, OneOrMany
+from mpeg7audio.verbs.model import Model, as_model
+from mpeg7audio.verbs.outputs import Sealed, output_for, output_of
 
-SILENCE_LEVEL = -80.0
+_BY_SUFFIX = {"json": "json", "jsonl": "json", "txt": "labels"}
+# In a folder, each timeline is named after its input, with one of these.
+_SUFFIXES = {"xml": ".timeline.xml", "json": ".timeline.json", "labels": ".labels.txt"}
 
 
+@takes(*verbs.SEGMENT)
 def segment(
     model: Model | StrPath,
-    source: Source,
+    source: Source | Iterable[Source],
     sample_rate: float | None = None,
     *,
-    switch_cost: float = 1.0,
-    silence: float = SILENCE_LEVEL,
+    output: StrPath | None = None,
+    format: str | None = None,
+    switch_cost: float = verbs.SWITCH_COST.default,
+    silence: float = verbs.SILENCE.default,
+    force: bool = False,
     jobs: int | None = None,
-) -> Description:
+    progress: Progress | None = None,
+    watch: Watch | None = None,
+) -> OneOrMany[Description]:
     """Label a recording over time. The result's `segments` cover it without gaps.
 
-    `switch_cost` multiplies the model's own cost of changing class: more gives fewer segments.
-    Stretches of 0.3 s or more under `silence` dB are marked as silent, and have no label.
+    Stretches of 0.3 s or more under the level of `silence` are marked, and have no label. With
+    `output`, the timeline is also written. A folder or a list gives Results.
 
-    >>> for part in mpeg7audio.segment("model.xml", "samples/scene.wav").segments:
-    ...     print(float(part.start), float(part.end), part.label)
+    >>> parts = mpeg7audio.segment("model.xml", "samples/scene.wav").segments
+    >>> sorted({part.label for part in parts if part.label})
+    ['bell', 'bird', 'rain']
     """
-    if not 0 <= switch_cost < np.inf:
-        raise UsageError(f"switch-cost must be a number from 0 up, not {switch_cost}")
-    if not silence < 0:
-        raise UsageError(f"silence is in dB of full scale, so it is negative, not {silence}")
-    model = as_model(model)
-    needs = dict(model.requirements())
-    needs["descriptors"] = f"{needs['descriptors']},envelope"
-    description = as_description(source, sample_rate, jobs=jobs, **needs)
-    return timeline(model, description, switch_cost, silence)
+    labeller = _Labeller(as_model(model), sample_rate, switch_cost, silence)
+    batch = Batch(source, SOUNDS, jobs, progress, watch, objects=(object,))
+    if output is None:
+        return batch.values(labeller.timeline)
+    format = format or _BY_SUFFIX.get(suffix_of(output), "xml")
+    if output == STANDARD_OUTPUT and format == "json":
+        # Lines of JSON can follow each other, and only this process may print them.
+        return _printed(batch, labeller)
+    destination = batch.destination(os.fspath(output), _SUFFIXES[format])
+    return batch.written(partial(labeller.write, destination, format, force), destination)
+
+
+@dataclass(frozen=True)
+class _Labeller:
+    model: Model
+    sample_rate: float | None
+    switch_cost: float
+    silence: float
+
+    def timeline(self, source: Input, threads: int) -> Description:
+        needs = dict(self.model.requirements())
+        needs["descriptors"] = f"{needs['descriptors']},envelope"
+        description = as_description(source, needs, self.sample_rate, threads)
+        labelled = timeline(self.model, description, self.switch_cost, self.silence)
+        # It has lost its descriptors, so it may not be saved back over a description.
+        return replace(labelled, stored_in=None).result_of("segment")
+
+    def write(
+        self, destination: Destination, format: str, force: bool, source: Input, threads: int
+    ) -> Description:
+        kind: Kind = Sealed("segment") if format == "xml" else Receipted("segment")
+        output = output_for(source, destination, kind, force, self.model.source)
+        labelled = self.timeline(source, threads)
+        destination.prepare(source)
+        if format == "xml":
+            from mpeg7audio.verbs.write import write_document
+
+            write_document(labelled, output, "segment", threads)
+        elif format == "json":
+            output.write([timeline_json(source.path, labelled)])
+        else:
+            output.write([audacity_labels(labelled)])
+        return labelled
+
+
+def _printed(batch: Batch, labeller: _Labeller) -> OneOrMany[Description]:
+    output, outcomes = output_of(STANDARD_OUTPUT, Receipted("segment"), (), False), []
+    with closing(batch.outcomes(labeller.timeline)) as running:
+        for outcome in running:
+            outcomes.append(outcome)
+            if outcome.value:
+                output.write([timeline_json(outcome.file, outcome.value)])
+    return Results(outcomes) if batch.many else outcomes[0].result()

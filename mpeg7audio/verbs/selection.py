@@ -4,12 +4,12 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from mpeg7audio.analysis.settings import as_families, split_names
+from mpeg7audio.batch.inputs import Input
 from mpeg7audio.description.description import Description, MissingDescriptorError, Segment
 from mpeg7audio.description.kinds import KINDS, members
 from mpeg7audio.errors import InputError
-from mpeg7audio.files import StrPath
-from mpeg7audio.verbs.describe import as_description
+from mpeg7audio.options.describing import as_families
+from mpeg7audio.verbs.describing import as_description, with_words
 
 Tree = TypeVar("Tree", bound=Segment)
 
@@ -24,20 +24,19 @@ class Selection:
     families: tuple[str, ...] = ()
 
     @classmethod
-    def checked(cls, descriptors: str | Iterable[str] | None) -> "Selection":
-        """Raises UsageError."""
-        names = tuple(split_names(descriptors or ()))
+    def of(cls, descriptors: Iterable[str] | None) -> "Selection":
+        """From the parsed option. Raises UsageError."""
+        names = tuple(descriptors or ())
         asked = {KINDS[name].family if name in KINDS else name for name in names} - {"model"}
         return cls(names, as_families(asked) if asked else ())
 
-    def description(
-        self, source: StrPath | Description, jobs: int | None, *, every: bool = True
-    ) -> Description:
+    def description(self, source: Input, jobs: int | None, *, every: bool = True) -> Description:
         """The source read or described, with the chosen series and all its segments.
 
         It must hold `every` descriptor that was named, or else at least one.
         """
-        whole = as_description(source, jobs=jobs, descriptors=self.families or None)
+        whole = as_description(source, {"descriptors": self.families or None}, None, jobs)
+        whole = with_words(whole, source)
         if not self.names or "all" in self.names:
             return whole
         wanted = {*self.names, *(as_families("default") if "default" in self.names else ())}

@@ -1,71 +1,102 @@
-"""A description as a summary, a figure or a page."""
+"""`show`"""
 
 import os
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, BinaryIO
+from functools import partial
+from typing import TYPE_CHECKING, Any, BinaryIO
 
-from mpeg7audio.batch.outputs import whole_file
+from mpeg7audio.batch.destination import Destination
+from mpeg7audio.batch.inputs import Input
+from mpeg7audio.batch.outcomes import Watch
+from mpeg7audio.batch.outputs import Receipted
 from mpeg7audio.description.description import Description
 from mpeg7audio.document.names import is_document
 from mpeg7audio.errors import InputError, UsageError
-from mpeg7audio.files import StrPath
+from mpeg7audio.files import StrPath, is_gzipped, suffix_of
+from mpeg7audio.options import verbs
+from mpeg7audio.options.option import takes
 from mpeg7audio.plots.summary import heading, summary_text, values_table
+from mpeg7audio.threads import Progress
+from mpeg7audio.verbs.inputs import SOUNDS, Batch, OneOrMany
+from mpeg7audio.verbs.outputs import output_for
 from mpeg7audio.verbs.selection import Selection
 
 if TYPE_CHECKING:
-    from mpeg7audio.recognition.model import Model
+    from mpeg7audio.verbs.model import Model
 
-FORMATS = ("html", "htm", "png", "svg")
+_PAGES, _FIGURES = ("html", "htm"), ("png", "svg")
 
 
+@takes(*verbs.SHOW)
 def show(
-    source: "StrPath | Description | Model",
+    source: "StrPath | Description | Model | Iterable[StrPath | Description]",
     output: StrPath | None = None,
     *,
     descriptors: str | Iterable[str] | None = None,
     audio: StrPath | None = None,
+    force: bool = False,
     jobs: int | None = None,
-) -> str:
+    progress: Progress | None = None,
+    watch: Watch | None = None,
+) -> OneOrMany[str]:
     """Summarise a description, a model or a recording, and return the text.
 
-    `output` names an HTML page, or a PNG or SVG figure, to write as well. `descriptors` chooses
-    what to show, and what to measure in audio. `audio` is the file for the page's player.
+    A folder or a list gives Results.
 
-    >>> print(show("samples/bell.wav", "bell.png", descriptors="envelope"))
+    >>> print(mpeg7audio.show("samples/bell.wav", "bell.html").splitlines()[0])
+    bell.wav
     """
-    if not isinstance(source, str | os.PathLike | Description):
-        source = Description(models=(source.stored,), source=source.source)
-    format = None if output is None else os.fspath(output).rpartition(".")[2].lower()
-    if format not in (None, *FORMATS):
+    if hasattr(source, "stored"):
+        model: Any = source
+        source = Description(models=(model.stored,), source=model.source)
+    selection = Selection.of(descriptors)
+    batch = Batch(source, SOUNDS, jobs, progress, watch, objects=(Description,))
+    destination = None if output is None else batch.destination(os.fspath(output), ".html")
+    format = destination and suffix_of(destination.suffix or destination.place)
+    if destination and (format not in _PAGES + _FIGURES or is_gzipped(destination.place)):
         raise UsageError(f"cannot show as {output}; the name must end in .html, .png or .svg")
-    is_page = format in FORMATS[:2]
-    if audio is not None and not is_page:
-        raise UsageError("audio is for the player of a page, so it needs an output ending in .html")
+    if audio is not None and not (format in _PAGES and batch.is_one):
+        raise UsageError(
+            "audio is for the player of one page, so it needs an output ending in .html"
+        )
     if audio is not None and not os.path.isfile(audio):
         raise InputError(audio, "there is no such audio file")
-    if not isinstance(source, Description) and os.path.isdir(source):
-        raise InputError(source, "is a folder; show takes one file, and export takes folders")
-    description = Selection.checked(descriptors).description(source, jobs)
-    if output is not None and format is not None:
-        with whole_file(output, [description.source, audio]) as stream:
-            if is_page:
-                document = None if isinstance(source, Description) else os.fspath(source)
-                stream.write(_page(description, document, audio, output).encode())
-            else:
-                _figure(description, stream, format)
+    if destination is None:
+        return batch.values(partial(_summary, selection))
+    return batch.written(partial(_draw, selection, destination, audio, force), destination)
+
+
+def _summary(selection: Selection, source: Input, threads: int) -> str:
+    return summary_text(selection.description(source, threads))
+
+
+def _draw(
+    selection: Selection,
+    destination: Destination,
+    audio: StrPath | None,
+    force: bool,
+    source: Input,
+    threads: int,
+) -> str:
+    output = output_for(source, destination, Receipted("show"), force)
+    description = selection.description(source, threads)
+    destination.prepare(source)
+    with output.opened() as stream:
+        if suffix_of(output.path) in _PAGES:
+            stream.write(_page(description, source, audio, output.path).encode())
+        else:
+            _figure(description, stream, suffix_of(output.path))
     return summary_text(description)
 
 
-def _page(
-    description: Description, path: str | None, audio: StrPath | None, output: StrPath
-) -> str:
+def _page(description: Description, source: Input, audio: StrPath | None, output: str) -> str:
     from mpeg7audio.plots.page import nearby_audio, page
 
     report = None
-    if path and is_document(path):
-        from mpeg7audio.validation.validate import validate
+    if source.held is None and is_document(source.path):
+        from mpeg7audio.verbs.validate import report_on
 
-        report = validate(path)
+        report = report_on(source.path)
     sound = os.fspath(audio) if audio else nearby_audio(description)
     return page(description, report, sound, os.path.dirname(output))
 

@@ -8,9 +8,9 @@ from scipy.stats import binomtest
 
 import mpeg7audio
 from mpeg7audio.errors import InputError
-from mpeg7audio.recognition import corpus
-from mpeg7audio.recognition.evaluation.trials import Evaluation, Prediction
+from mpeg7audio.recognition.evaluation.results import Evaluation, Prediction
 from mpeg7audio.recognition.features.patches import separation
+from mpeg7audio.verbs.training_data import TrainingData
 from tests.recordings import noise, tone, write_wave
 
 RATE = 32000
@@ -49,10 +49,10 @@ def test_the_scale_is_fitted_to_the_training_clips_alone(tmp_path, monkeypatch):
         write_wave(tmp_path / f"{number}.wav", tone(0.3, 8000, frequency), 8000)
         rows.append(f"{number}.wav,{number % 2},{split}")
     (tmp_path / "labels.csv").write_text("\n".join(rows))
-    used, describe = [], corpus.Corpus._describe
+    used, describe = [], TrainingData.describe
     monkeypatch.setattr(
-        corpus.Corpus,
-        "_describe",
+        TrainingData,
+        "describe",
         lambda self, some, options: (
             used.append(options.get("corners")) or describe(self, some, options)
         ),
@@ -182,14 +182,14 @@ def two_classes(tmp_path):
 def test_a_comparison_covers_the_papers_table_and_analyses_once_for_each_setting(
     cli, two_classes, monkeypatch
 ):
-    analyses, describe = Counter(), corpus.Corpus._describe
+    analyses, describe = Counter(), TrainingData.describe
 
     def counted(self, examples, options):
         setting = repr({**options, "dimensions": None})
-        analyses.update((example.source, setting) for example in examples)
+        analyses.update((example.name, setting) for example in examples)
         return describe(self, examples, options)
 
-    monkeypatch.setattr(corpus.Corpus, "_describe", counted)
+    monkeypatch.setattr(TrainingData, "describe", counted)
     run = cli("evaluate", two_classes, "--compare", "--folds", 2, "--format", "json", "-j", 1)
     lines = [json.loads(line) for line in run.out.splitlines()]
     tried = {(n["settings"]["recipe"], n["name"], n["settings"]["dimensions"]) for n in lines}

@@ -73,9 +73,3 @@ def test_the_classifier_works_in_scikit_learn(clips):
     chances = classifier.fit(sounds, labels).predict_proba([sound.source for sound in sounds[::6]])
     assert classifier.classes_[chances.argmax(axis=1)].tolist() == [10, 9, 2]
     assert np.allclose(chances.sum(axis=1), 1)
-
-
-def test_the_classifier_takes_every_option_of_train():
-    from mpeg7audio.recognition.recipes import Options
-
-    assert mpeg7audio.SoundClassifier().get_params().keys() >= Options.__annotations__.keys()

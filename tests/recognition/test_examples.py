@@ -1,9 +1,10 @@
 import shutil
+from dataclasses import replace
 
 import pytest
 
 from mpeg7audio import InputError
-from mpeg7audio.recognition.examples import read_examples
+from mpeg7audio.verbs.examples import read_examples
 
 CLEAN = "file,label\nsounds/a.wav,café\nsounds/b.wav,dog\n"
 
@@ -16,7 +17,8 @@ def table(tmp_path):
 
     def read(text, encoding="utf-8"):
         (tmp_path / "labels.csv").write_bytes(text.encode(encoding))
-        return read_examples(tmp_path / "labels.csv")
+        examples = read_examples(tmp_path / "labels.csv").examples
+        return [replace(each, source=each.source.path) for each in examples]
 
     return read
 
@@ -69,7 +71,7 @@ def test_a_folder_counts_each_sound_once_and_ignores_the_rest(tmp_path):
     for name in names.split():
         (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
         (tmp_path / name).touch()
-    found = [(each.label, each.source[-5:]) for each in read_examples(tmp_path)]
+    found = [(each.label, each.name[-5:]) for each in read_examples(tmp_path).examples]
     assert found == [("cat", "c.mp3"), ("dog", "a.wav"), ("dog", "b.xml")]
     shutil.rmtree(tmp_path / "dog")
     with pytest.raises(InputError, match="a subfolder of sounds for each class"):
@@ -80,4 +82,7 @@ def test_spellings_of_a_number_are_one_fold(samples, tmp_path):
     folds = ["1", "01", "1.00", "1,0", "\uff11", "10"]
     rows = [f"{samples / 'bell.wav'};bell;{fold}" for fold in folds]
     (tmp_path / "labels.csv").write_text("\n".join(["file;label;fold", *rows]), "utf-8")
-    assert [each.fold for each in read_examples(tmp_path / "labels.csv")] == [*"11111", "10"]
+    assert [each.fold for each in read_examples(tmp_path / "labels.csv").examples] == [
+        *"11111",
+        "10",
+    ]

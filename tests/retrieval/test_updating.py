@@ -42,7 +42,7 @@ def execute(statement, path="index"):
 
 def test_a_rerun_analyses_and_writes_nothing(monkeypatch):
     before = Path("index").read_bytes()
-    monkeypatch.setattr("mpeg7audio.retrieval.entry.as_description", None)
+    monkeypatch.setattr("mpeg7audio.verbs.indexing.as_description", None)
     changes = update(["a", "ab"])
     assert (len(changes.unchanged), changes.errors) == (3, [])
     assert Path("index").read_bytes() == before

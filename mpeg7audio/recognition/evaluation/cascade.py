@@ -4,7 +4,7 @@ The first machine tells the first class from the others. What it rejects goes to
 so on, and what all reject is of the last class. It is for `evaluate` only, and is never stored.
 """
 
-from collections.abc import Callable
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -14,37 +14,24 @@ from sklearn.svm import SVC
 
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.errors import InputError, UsageError
-from mpeg7audio.recognition.corpus import Corpus, Progress
-from mpeg7audio.recognition.examples import Example
+from mpeg7audio.recognition.corpus import Corpus, Describer, Example
+from mpeg7audio.recognition.evaluation.classifiers import Predictor
 from mpeg7audio.recognition.features.base import Features, features_named, name_of, sounding
-from mpeg7audio.recognition.recipes import Options, Recipe
+from mpeg7audio.recognition.recipes import Recipe
 from mpeg7audio.recognition.training import fit_features
 
 # The options that shape its features. The others are for hidden Markov models.
 OPTIONS = ("features", "dimensions", "filters", "frequency_scale", "hop", "hi_edge", "seed")
 
 
-def cascade_recipe(options: Options) -> Recipe:
-    """The features that the options ask for, by default nmfcc. Raises UsageError."""
-    given: Any = {name: value for name, value in options.items() if value is not None}
-    recipe = Recipe.checked(**{"features": "nmfcc"} | given)
-    if unused := sorted(given.keys() - OPTIONS):
-        raise UsageError(f"{unused[0]} is for hidden Markov models, not for svm-cascade")
-    return recipe
-
-
-def describe_for_cascade(
-    examples: list[Example],
-    recipe: Recipe,
-    sample_rate: float | None,
-    jobs: int | None,
-    progress: Progress | None,
+def _described(
+    examples: Sequence[Example], recipe: Recipe, describer: Describer
 ) -> tuple[Corpus, Recipe]:
     """The examples with their autocorrelation. Lags are in samples, so all get one sample rate."""
     kind = features_named(recipe.features)
     options = kind.options(recipe)
     options["descriptors"] += ",autocorrelation"
-    corpus = Corpus(examples, kind, options, sample_rate, jobs, progress)
+    corpus = Corpus(examples, kind, options, describer)
     rates = set()
     for each in corpus.descriptions:
         if "autocorrelation" not in each.descriptors:
@@ -54,8 +41,7 @@ def describe_for_cascade(
         return corpus, recipe
     if recipe.resample:
         raise InputError(name_of(each), "is among descriptions of different sample rates")
-    lowest = replace(recipe, resample=min(rates))
-    return describe_for_cascade(examples, lowest, sample_rate, jobs, progress)
+    return _described(examples, replace(recipe, resample=min(rates)), describer)
 
 
 def _vectors(corpus: Corpus, features: Features, indices: Array) -> Array:
@@ -69,20 +55,37 @@ def _vectors(corpus: Corpus, features: Features, indices: Array) -> Array:
     return np.array(vectors)
 
 
-def learn_cascade(corpus: Corpus, indices: Array, recipe: Recipe) -> Callable[[Array], list[str]]:
-    """Train on some clips of a corpus. The result gives the labels of others."""
-    labels, classes, features = fit_features(corpus, indices, recipe)
-    scaler = StandardScaler()
-    points = scaler.fit_transform(_vectors(corpus, features, indices))
-    # The thesis tunes nothing: a cost of 1, and a kernel as wide as there are features.
-    machines = [
-        SVC(gamma="auto").fit(points[classes >= each], classes[classes >= each] == each)
-        for each in range(len(labels) - 1)
-    ]
+class Cascade:
+    """A Classifier. Its features are nmfcc unless the options say otherwise."""
 
-    def predict(tested: Array) -> list[str]:
-        queries = scaler.transform(_vectors(corpus, features, tested))
-        accepted = [*(machine.predict(queries) for machine in machines), np.ones(len(queries))]
-        return [labels[each] for each in np.argmax(accepted, axis=0)]
+    def prepare(
+        self, examples: Sequence[Example], options: Mapping[str, Any], describer: Describer
+    ) -> tuple[Corpus, Recipe]:
+        recipe = Recipe.of({"features": "nmfcc", **options})
+        if unused := sorted(options.keys() - OPTIONS):
+            raise UsageError(f"{unused[0]} is for hidden Markov models, not for svm-cascade")
+        return _described(examples, recipe, describer)
 
-    return predict
+    def learn(self, corpus: Corpus, indices: Array, recipe: Recipe) -> Predictor:
+        labels, classes, features = fit_features(corpus, indices, recipe)
+        scaler = StandardScaler()
+        points = scaler.fit_transform(_vectors(corpus, features, indices))
+        # The thesis tunes nothing: a cost of 1, and a kernel as wide as there are features.
+        machines = [
+            SVC(gamma="auto").fit(points[classes >= each], classes[classes >= each] == each)
+            for each in range(len(labels) - 1)
+        ]
+
+        def predict(tested: Array) -> list[str]:
+            queries = scaler.transform(_vectors(corpus, features, tested))
+            accepted = [*(machine.predict(queries) for machine in machines), np.ones(len(queries))]
+            return [labels[each] for each in np.argmax(accepted, axis=0)]
+
+        return predict
+
+    def settings(self, recipe: Recipe) -> Mapping[str, Any]:
+        used = {name: value for name, value in recipe.settings.items() if name in OPTIONS}
+        return {"classifier": "svm-cascade", **used}
+
+
+CLASSIFIER = Cascade()

@@ -1,25 +1,23 @@
 """Which features suit some sounds: many recipes on the same folds."""
 
-import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import product
-from typing import Any, Unpack
+from typing import Any
 
-from mpeg7audio.description.description import Description
-from mpeg7audio.document.names import is_document
 from mpeg7audio.errors import InputError, UsageError
-from mpeg7audio.recognition.corpus import Corpus, Progress
+from mpeg7audio.recognition.corpus import Corpus, Describer, Example
+from mpeg7audio.recognition.evaluation.classifiers import MarkovModels
+from mpeg7audio.recognition.evaluation.results import Evaluation
 from mpeg7audio.recognition.evaluation.trials import (
-    Evaluation,
-    check_folds,
-    plan_trials,
     run_trials,
 )
-from mpeg7audio.recognition.examples import Data, read_examples
-from mpeg7audio.recognition.features.base import features_named, name_of
-from mpeg7audio.recognition.recipes import Options, Recipe
+from mpeg7audio.recognition.features.base import features_named
+from mpeg7audio.recognition.recipes import Recipe
 from mpeg7audio.recognition.training import describe_examples
+from mpeg7audio.threads import Progress
+
+Options = dict[str, Any]
 
 # Those of Table 2 in Kim, Burred and Sikora.
 DIMENSIONS = (7, 13, 23)
@@ -68,7 +66,7 @@ class Compared:
         }
 
 
-def _recipes(shared: Any) -> Iterator[tuple[str, Recipe]]:
+def _recipes(shared: Mapping[str, Any]) -> Iterator[tuple[str, Recipe]]:
     """Every recipe to compare, in the order of the table."""
     table = (
         (name, {"recipe": "paper", "dimensions": dimensions, **options})
@@ -78,37 +76,28 @@ def _recipes(shared: Any) -> Iterator[tuple[str, Recipe]]:
     for name, options in rows:
         filters = shared.get("filters") if name in _CEPSTRA else None
         if filters is None or options.get("dimensions", 0) < filters:
-            recipe = Recipe.checked(**shared | options | {"filters": filters})
+            recipe = Recipe.of({**shared, **options, "filters": filters})
             yield name, replace(recipe, sphered=False) if name == _UNSPHERED else recipe
 
 
 def compare(
-    data: Data,
-    labels: Iterable[object] | None = None,
-    *,
-    folds: int | None = None,
-    sample_rate: float | None = None,
-    jobs: int | None = None,
-    progress: Progress | None = None,
-    **options: Unpack[Options],
+    examples: Sequence[Example],
+    options: Mapping[str, Any],
+    describer: Describer,
+    folds: int | None,
+    jobs: int | None,
+    progress: Progress | None,
 ) -> list[Compared]:
     """Evaluate each kind of features under the paper's recipe, and then the other recipes.
 
-    The arguments are those of `evaluate`, and options such as `hi_edge` apply to every recipe.
-    The sounds must be audio. `progress` is called with the recipes done and their number.
-
-    >>> results = mpeg7audio.evaluate("samples/classes", compare=True, folds=2)
-    >>> max(results, key=lambda each: each.evaluation.accuracy).name
+    Options such as `hi_edge` apply to every recipe.
     """
-    if fixed := [name for name in VARIED if options.get(name) is not None]:
+    if fixed := [name for name in VARIED if name in options]:
         raise UsageError(f"a comparison varies {fixed[0].replace('_', '-')} itself; leave it out")
-    check_folds(folds)
-    recipes, examples = list(_recipes(options)), read_examples(data, labels)
-    for source in (example.source for example in examples):
-        if isinstance(source, Description):
-            raise InputError(name_of(source), _NEEDS_AUDIO)
-        if isinstance(source, str | os.PathLike) and is_document(os.fspath(source)):
-            raise InputError(source, _NEEDS_AUDIO)
+    recipes = list(_recipes(options))
+    for example in examples:
+        if not example.is_audio:
+            raise InputError(example.name, _NEEDS_AUDIO)
     # Recipes that need the same descriptions share them. Fewer cepstra are the first of more.
     groups: dict[str, list[int]] = {}
     for number, (_, recipe) in enumerate(recipes):
@@ -121,7 +110,7 @@ def compare(
             if progress:
                 progress(len(results), len(recipes))
             name, recipe = recipes[number]
-            corpus = corpus or describe_examples(examples, recipe, sample_rate, jobs, None)
-            result = run_trials(corpus, *plan_trials(corpus, folds, recipe.seed), recipe, jobs)
+            corpus = corpus or describe_examples(examples, recipe, describer)
+            result = run_trials(MarkovModels(), corpus, recipe, folds, jobs)
             results[number] = Compared(name, recipe, result)
     return [results[number] for number in range(len(recipes))]

@@ -10,7 +10,6 @@ from typing import Any, Self
 
 import numpy as np
 
-from mpeg7audio.analysis.settings import as_corners
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.description import Description
 from mpeg7audio.description.series import Series
@@ -22,8 +21,8 @@ from mpeg7audio.descriptors.cepstra.frequency_scale import (
 )
 from mpeg7audio.descriptors.cepstra.mfcc import BANDS, coefficient_count
 from mpeg7audio.descriptors.cepstra.nmfcc import scale_attributes
-from mpeg7audio.document.names import is_document
 from mpeg7audio.errors import InputError, UsageError
+from mpeg7audio.options.describing import CORNERS
 from mpeg7audio.recognition.features.base import UnscorableError, bandwidth_of, name_of
 from mpeg7audio.recognition.features.cepstra import CepstralFeatures
 from mpeg7audio.recognition.features.projections import ProjectionFeatures
@@ -56,7 +55,7 @@ class ScaleFeatures(CepstralFeatures):
         if len(scales) == 1 and None not in scales:
             return super().fitted(clips, classes, recipe, bandwidth)
         for clip in clips:
-            if is_document(name_of(clip)) or cls.series(clip).attributes.get(_FINE[0]) != _FINE[1]:
+            if clip.stored_in or cls.series(clip).attributes.get(_FINE[0]) != _FINE[1]:
                 cause = "is a description, but nmfcc fits its scale to audio; train on recordings"
                 raise InputError(name_of(clip), cause)
         fine = ProjectionFeatures.fitted(
@@ -73,7 +72,7 @@ class ScaleFeatures(CepstralFeatures):
     def stored(cls, model: ClassificationModel) -> Self:
         features = super().stored(model)
         try:
-            corners = as_corners(str(features.attributes.get("corners")))
+            corners = CORNERS.parse(str(features.attributes.get("corners")))
         except UsageError as error:
             raise ValueError(f"its {error}") from error
         return replace(features, attributes=scale_attributes(corners))

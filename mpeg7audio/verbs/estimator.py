@@ -11,10 +11,13 @@ from sklearn.utils.validation import check_is_fitted
 
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.times import Seconds
-from mpeg7audio.recognition.examples import as_label
-from mpeg7audio.recognition.model import Classification
-from mpeg7audio.recognition.training import train
-from mpeg7audio.verbs.describe import Source
+from mpeg7audio.options.option import documented
+from mpeg7audio.options.shared import JOBS, SAMPLE_RATE
+from mpeg7audio.options.training import TRAINING
+from mpeg7audio.recognition.recognizer import Classification
+from mpeg7audio.verbs.describing import Source
+from mpeg7audio.verbs.examples import as_label
+from mpeg7audio.verbs.train import train
 
 
 class SoundClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
@@ -23,7 +26,10 @@ class SoundClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
     After `fit`, `model_` is the Model, which can be written as XML.
 
     >>> from sklearn.model_selection import cross_val_score
-    >>> cross_val_score(mpeg7audio.SoundClassifier(states=4), files, labels, cv=3)
+    >>> files = [f"samples/classes/{name}/{n}.wav" for name in ("bell", "rain") for n in (1, 2)]
+    >>> labels = ["bell", "bell", "rain", "rain"]
+    >>> cross_val_score(mpeg7audio.SoundClassifier(states=2), files, labels, cv=2).tolist()
+    [1.0, 1.0]
     """
 
     def __init__(
@@ -76,6 +82,9 @@ class SoundClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         check_is_fitted(self)
         rate = self.get_params()["sample_rate"]
         return [self.model_.classify(source, rate) for source in _sounds(X)]
+
+
+SoundClassifier.__doc__ = documented(SoundClassifier.__doc__, (*TRAINING, SAMPLE_RATE, JOBS))
 
 
 def _sounds(X: Iterable[Source]) -> list[Source]:

@@ -4,25 +4,18 @@ import os
 import threading
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Self, TypeVar
+from typing import Any, Self, TypeVar
 
 import numpy as np
 
 from mpeg7audio.description.arrays import Array
-from mpeg7audio.errors import InputError, UsageError
+from mpeg7audio.errors import InputError
 from mpeg7audio.files import StrPath
-from mpeg7audio.recognition.queries import is_several
-from mpeg7audio.retrieval.entry import FREQUENCY, Analyst, Histogram, Query, optional_model
+from mpeg7audio.retrieval.entry import FREQUENCY, Histogram, Query
 from mpeg7audio.retrieval.identification import Recordings, least
 from mpeg7audio.retrieval.similarity import Sounds
 from mpeg7audio.retrieval.store import Store, folded
 from mpeg7audio.retrieval.trace import Excerpt
-from mpeg7audio.verbs.describe import Source
-
-if TYPE_CHECKING:
-    from mpeg7audio.recognition.model import Model
-
-TOP = 10
 
 Table = TypeVar("Table")
 
@@ -40,12 +33,8 @@ class Match:
     title: str | None = None
 
 
-class Index:
-    """An index file, open for many queries. It sees later changes, and threads may share it.
-
-    >>> with Index("sounds.index") as sounds:
-    ...     sounds.search("samples/bell.wav", top=1)[0].file
-    """
+class Searcher:
+    """An open index, which answers prepared queries."""
 
     def __init__(self, path: StrPath) -> None:
         self._store = Store(path, InputError)
@@ -74,36 +63,8 @@ class Index:
             self._store.close()
             self._tables.clear()
 
-    def search(
-        self,
-        query: Source | None = None,
-        sample_rate: float | None = None,
-        *,
-        identify: bool = False,
-        top: int | None = None,
-        label: str | None = None,
-        model: "Model | StrPath | None" = None,
-    ) -> list[Match]:
-        """The `top` entries (10) that sound most like a recording, description or array.
-
-        With `identify`, they are the recordings that it is an excerpt of. With `model`, they are
-        those of its class with the nearest state histograms. `label` keeps only the entries that
-        have that label, and without a query lists them all.
-        """
-        if query is None:
-            if label is None or identify or model:
-                raise UsageError("give a query, or a label alone to list its entries")
-            return self._labelled(label, top)
-        if sample_rate is None and is_several(query):
-            raise UsageError("search takes one query; open an Index, and search it for each")
-        analyst = Analyst(optional_model(model), identify, sample_rate)
-        return self.answer(analyst.query(query), top=top, label=label)
-
-    def answer(
-        self, query: Query, *, top: int | None = None, label: str | None = None
-    ) -> list[Match]:
-        """`search` for a query that `Analyst.query` has prepared, perhaps in another process."""
-        top = _checked(top) or TOP
+    def answer(self, query: Query, top: int, label: str | None) -> list[Match]:
+        """The best entries for a query, or the best of those that have a label."""
         if query is None:
             return []
         with self._lock, self._store.reading():
@@ -165,9 +126,10 @@ class Index:
             folded(str(label)).encode(errors="replace"),
         ).fetchall()
 
-    def _labelled(self, label: str, top: int | None) -> list[Match]:
+    def labelled(self, label: str, top: int | None) -> list[Match]:
+        """The entries that have a label, from the surest."""
         with self._lock, self._store.reading():
-            rows = self._with_label(label)[: _checked(top)]
+            rows = self._with_label(label)[:top]
             return [self._match(*row) for row in rows]
 
     def _match(self, entry: int, score: float, offset: float | None) -> Match:
@@ -181,29 +143,3 @@ class Index:
         file, title, label = found
         offset = None if offset is None else round(float(offset), 3) + 0.0
         return Match(os.fsdecode(file), round(float(score), 4), offset, label, title)
-
-
-def _checked(top: int | None) -> int | None:
-    if top is not None and top < 1:
-        raise UsageError(f"top must be at least 1, not {top}")
-    return top
-
-
-def search(
-    index: StrPath,
-    query: Source | None = None,
-    sample_rate: float | None = None,
-    *,
-    identify: bool = False,
-    top: int | None = None,
-    label: str | None = None,
-    model: "Model | StrPath | None" = None,
-) -> list[Match]:
-    """Open an index for one query. `Index.search` explains the options.
-
-    >>> search("sounds.index", "samples/bell.wav", top=1)[0].file
-    """
-    with Index(index) as opened:
-        return opened.search(
-            query, sample_rate, identify=identify, top=top, label=label, model=model
-        )

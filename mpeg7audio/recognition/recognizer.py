@@ -3,34 +3,26 @@
 import hashlib
 import os
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from functools import cached_property, partial
+from functools import cached_property
 from itertools import repeat
 from typing import Any
 from urllib.parse import quote
 
 import numpy as np
 
-from mpeg7audio.batch.inputs import Input, find, media_or_document
-from mpeg7audio.batch.outputs import refuse_to_replace
-from mpeg7audio.batch.run import Outcome, run
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.description import Annotation, Description
 from mpeg7audio.description.series import Series
 from mpeg7audio.description.sound_model import ClassificationModel
-from mpeg7audio.document.names import is_document
 from mpeg7audio.errors import InputError
-from mpeg7audio.files import StrPath
 from mpeg7audio.numerics import single_threaded_blas
 from mpeg7audio.recognition.calibration import softmax
 from mpeg7audio.recognition.clips.clip_model import ClipModel
 from mpeg7audio.recognition.features.base import UnscorableError, features_named, name_of, sounding
 from mpeg7audio.recognition.hmm.scoring import Scorer
-from mpeg7audio.recognition.queries import is_several
 from mpeg7audio.recognition.recipes import FEATURES
-from mpeg7audio.threads import threads_each
-from mpeg7audio.verbs.describe import Source, as_description
 
 SILENT = "holds only digital silence, so there is nothing to recognize"
 
@@ -65,20 +57,12 @@ class Decoding:
         return self.scores / len(self.path)
 
 
-class Model:
-    """Sound classes to recognize. `train` and `load_model` make one.
+class Recognizer:
+    """Scores descriptions under the classes of a stored model."""
 
-    >>> model = mpeg7audio.train("samples/classes")
-    >>> model.write("model.xml")
-    >>> mpeg7audio.load_model("model.xml").classify("samples/bell.wav").label
-    'bell'
-    """
-
-    def __init__(
-        self, stored: ClassificationModel, source: str | None = None, inputs: Sequence[str] = ()
-    ) -> None:
-        """Raises ValueError if `stored` is not sound. `write` will not replace the `inputs`."""
-        self.stored, self.source, self._inputs = stored, source, inputs
+    def __init__(self, stored: ClassificationModel, source: str | None = None) -> None:
+        """Raises ValueError if `stored` is not sound. `source` is the document that holds it."""
+        self.stored, self.source = stored, source
         if len({(each.observed.kind, each.observed.hop) for each in stored.classes}) > 1:
             raise ValueError("its classes observe different descriptors or hops")
         if len({str(each.basis and each.basis.attributes) for each in stored.classes}) > 1:
@@ -98,23 +82,9 @@ class Model:
     def __repr__(self) -> str:
         return f"<Model of {len(self.labels)} classes: {', '.join(self.labels)}>"
 
-    def write(self, path: StrPath) -> None:
-        """Write the model as schema-validated XML, which is all that `load_model` needs."""
-        refuse_to_replace(path, self._inputs)
-        Description(models=(self.stored,)).write(path)
-
-    def classify(
-        self, source: Source, sample_rate: float | None = None, *, jobs: int | None = None
-    ) -> Classification:
-        """Rank the classes for a media file, a description, or samples at `sample_rate`."""
-        description = self.describe(source, sample_rate, jobs=jobs)
+    def recognize(self, description: Description) -> Classification:
+        """Rank the classes for a description. Raises InputError."""
         return replace(self.ranking(self.decode(description)), file=description.source)
-
-    def describe(
-        self, source: Source, sample_rate: float | None = None, *, jobs: int | None = None
-    ) -> Description:
-        """A description as it is, or audio described as this model needs."""
-        return as_description(source, sample_rate, jobs=jobs, **self.requirements())
 
     def requirements(self) -> Mapping[str, Any]:
         """The options of `describe` that give a description which this model can score."""
@@ -187,12 +157,14 @@ class Model:
             ),
         )
         label = Annotation(result.label, keyword=True, confidence=result.confidence)
-        # The label that another model put first gives way, as its path and histogram do.
-        earlier = int("modelDigest" in description.settings)
+        others = description.annotations
+        if "modelDigest" in description.settings:
+            # The label that another model put first gives way, as its path and histogram do.
+            others = others[1:]
         return replace(
             description,
             descriptors={**description.descriptors, **{series.name: series for series in found}},
-            annotations=(label, *description.annotations[earlier:]),
+            annotations=(label, *others),
             settings={**description.settings, "modelDigest": self.digest},
             model_source=self.source,
         )
@@ -230,67 +202,3 @@ def _distinct(labels: Iterable[str]) -> tuple[str, ...]:
         seen[label] += 1
         names.append(label if seen[label] == 1 else f"{label} ({seen[label]})")
     return tuple(names)
-
-
-def load_model(path: StrPath) -> Model:
-    """Read the first classification model in a document, ours or another producer's."""
-    from mpeg7audio.document.reading.reader import read
-
-    name = os.fspath(path)
-    if os.path.isdir(name) or (media_or_document(name) and not is_document(name)):
-        raise InputError(path, "is not a model; give the XML file that `mpeg7audio train` wrote")
-    description = read(path)
-    if not description.models:
-        causes = [note for note in description.corrections if "sound models" in note]
-        raise InputError(
-            path, (causes or ["holds no sound model; `mpeg7audio train` makes one"])[0]
-        )
-    try:
-        with single_threaded_blas():
-            return Model(description.models[0], os.fspath(path))
-    except ValueError as error:
-        raise InputError(path, f"cannot be scored with: {error}") from error
-
-
-def as_model(model: Model | StrPath) -> Model:
-    """A model as it is, or read from a document."""
-    return model if isinstance(model, Model) else load_model(model)
-
-
-def find_queries(model: Model, inputs: StrPath | Iterable[StrPath]) -> list[Input]:
-    """The recordings and descriptions that paths stand for, less the model's own document."""
-    own = model.source and os.path.realpath(model.source)
-    found = find(inputs, media_or_document)
-    return [q for q in found if q.named or not is_document(q.path) or os.path.realpath(q) != own]
-
-
-def classify_files(
-    model: Model, files: Sequence[Input], jobs: int | None = None, scheduler: str | None = None
-) -> Iterator[Outcome[Input, Classification]]:
-    """An outcome for each file, in order. One that fails does not stop the others."""
-    work = partial(model.classify, jobs=threads_each(jobs, len(files), scheduler))
-    return run(work, files, jobs=jobs, scheduler=scheduler)
-
-
-def classify(
-    model: Model | StrPath,
-    inputs: Source | Iterable[Source],
-    sample_rate: float | None = None,
-    *,
-    jobs: int | None = None,
-    scheduler: str | None = None,
-) -> Classification | list[Classification]:
-    """Classify one file, description or array of samples; or a folder or list, giving a list.
-
-    >>> mpeg7audio.classify("model.xml", "samples/bell.wav").label
-    'bell'
-    """
-    model = as_model(model)
-    if not is_several(inputs):
-        return model.classify(inputs, sample_rate, jobs=jobs)  # type: ignore[arg-type]
-    is_folder = isinstance(inputs, str | os.PathLike)
-    queries: list[Any] = [inputs] if is_folder else list(inputs)  # type: ignore[arg-type]
-    if not all(isinstance(query, str | os.PathLike) for query in queries):
-        return [model.classify(query, sample_rate, jobs=jobs) for query in queries]
-    outcomes = classify_files(model, find_queries(model, queries), jobs, scheduler)
-    return [outcome.result() for outcome in outcomes]

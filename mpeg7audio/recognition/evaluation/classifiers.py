@@ -1,0 +1,62 @@
+"""What `evaluate` needs of a classifier, and the hidden Markov models as one."""
+
+from collections.abc import Callable, Mapping, Sequence
+from importlib import import_module
+from typing import Any, Protocol
+
+from mpeg7audio.description.arrays import Array
+from mpeg7audio.recognition.corpus import Corpus, Describer, Example
+from mpeg7audio.recognition.recipes import Recipe
+from mpeg7audio.recognition.recognizer import Recognizer
+from mpeg7audio.recognition.training import describe_examples, fit
+
+# Gives the labels of some clips of a corpus.
+Predictor = Callable[[Array], list[str]]
+
+# The module of this package that defines each as CLASSIFIER.
+_MODULES = {"hmm": "classifiers", "svm-cascade": "cascade"}
+
+
+class Classifier(Protocol):
+    """A way to learn the classes of a corpus."""
+
+    def prepare(
+        self, examples: Sequence[Example], options: Mapping[str, Any], describer: Describer
+    ) -> tuple[Corpus, Recipe]:
+        """The examples, described as it needs them, and its recipe for these options."""
+
+    def learn(self, corpus: Corpus, indices: Array, recipe: Recipe) -> Predictor:
+        """Train on some clips of the corpus."""
+
+    def settings(self, recipe: Recipe) -> Mapping[str, Any]:
+        """What an evaluation states about it."""
+
+
+def classifier_named(name: str) -> Classifier:
+    """One of the values of the option `classifier`."""
+    classifier: Classifier = import_module(f"{__package__}.{_MODULES[name]}").CLASSIFIER
+    return classifier
+
+
+class MarkovModels:
+    """The models that `train` makes."""
+
+    def prepare(
+        self, examples: Sequence[Example], options: Mapping[str, Any], describer: Describer
+    ) -> tuple[Corpus, Recipe]:
+        recipe = Recipe.of(options)
+        return describe_examples(examples, recipe, describer), recipe
+
+    def learn(self, corpus: Corpus, indices: Array, recipe: Recipe) -> Predictor:
+        model = Recognizer(fit(corpus, indices, recipe, calibrated=False))
+
+        def predict(tested: Array) -> list[str]:
+            return [model.recognize(each).label for each in corpus.suited(model.features, tested)]
+
+        return predict
+
+    def settings(self, recipe: Recipe) -> Mapping[str, Any]:
+        return recipe.settings
+
+
+CLASSIFIER = MarkovModels()

@@ -1,0 +1,144 @@
+"""The work of `convert` on one recording, which may run on another machine."""
+
+import os
+import time
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from mpeg7audio.batch.contents import content_digest, state_of
+from mpeg7audio.batch.destination import Destination
+from mpeg7audio.batch.inputs import Input
+from mpeg7audio.batch.outcomes import Outcome
+from mpeg7audio.batch.paths import way_to
+from mpeg7audio.batch.privacy import Readers
+from mpeg7audio.document.seal import Seal, seal_of
+from mpeg7audio.errors import InputError
+from mpeg7audio.files import is_gzipped
+from mpeg7audio.threads import Progress
+from mpeg7audio.verbs import stamps
+from mpeg7audio.verbs.identity import Earlier, checksum_of
+from mpeg7audio.verbs.outputs import Sealed, output_for
+from mpeg7audio.verbs.request import Request
+
+
+@dataclass(frozen=True, slots=True)
+class Record:
+    """What became of one input. `current` needed no work, and `planned` is a dry run's."""
+
+    file: str
+    outcome: Literal["described", "current", "planned", "skipped", "failed"]
+    # Why it failed or was skipped.
+    cause: str | None = None
+    # Seconds of audio. A dry run takes the header's word for it.
+    duration: float | None = None
+    output: str | None = None
+    # Bytes of output, estimated in a dry run.
+    size: int | None = None
+    # Seconds of work.
+    elapsed: float | None = None
+    notes: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, outcome: Outcome["Record"]) -> "Record":
+        """The record of any outcome, under the name that the user gave."""
+        if outcome.value is None:
+            return cls(outcome.file, "skipped" if outcome.skipped else "failed", outcome.cause)
+        return replace(outcome.value, file=outcome.file)
+
+
+@dataclass(frozen=True)
+class Conversion:
+    """Describes one input into the destination, unless its description is current."""
+
+    request: Request
+    destination: Destination
+    relative_to_output: bool
+    force: bool
+    replace_changed: bool
+    dry_run: bool
+    progress: Progress | None
+
+    def __call__(self, source: Input, threads: int) -> Record:
+        began, before = time.monotonic(), state_of(source)
+        if not os.path.isfile(source):
+            raise InputError(source, "is not a regular file")
+        earlier = Earlier.at(self.destination.target(source))
+        # Without an earlier description, a file that is no recording need never be read whole.
+        content = content_digest(source) if earlier.stamp else None
+        if not self.force and self._is_current(source, earlier, content):
+            return self._current(source, earlier)
+        model = self.request.model.source if self.request.model else None
+        output = output_for(source, self.destination, Sealed("describe"), self.force, model)
+        checksum = checksum_of(source.path) if earlier.checksum else None
+        guards_sound = self.destination.is_mirror and not self.replace_changed
+        if not self.replace_changed:
+            earlier.check_checksum(source.path, checksum)
+        if guards_sound and content:
+            earlier.check_sound(source.path, content)
+        if self.dry_run:
+            return self._planned(source, output.path)
+
+        from mpeg7audio.verbs.describing import describe_file
+        from mpeg7audio.verbs.write import write_document
+
+        description = describe_file(
+            source.path,
+            self.request,
+            self._uri(source),
+            threads,
+            self.progress,
+            content=content,
+            checksum=checksum,
+        )
+        if state_of(source) != before:
+            raise InputError(source, "changed while it was being read; run again when it is whole")
+        if guards_sound:
+            earlier.check_measures(source.path, description)
+        self.destination.prepare(source)
+        output.durable = earlier.checksum is not None
+        write_document(description, output, "describe", threads)
+        return Record(
+            source.path,
+            "described",
+            duration=float(description.duration or 0),
+            output=output.path,
+            size=os.path.getsize(output.path) if os.path.isfile(output.path) else None,
+            elapsed=round(time.monotonic() - began, 4),
+            notes=description.notes,
+        )
+
+    def _is_current(self, source: Input, earlier: Earlier, content: str | None) -> bool:
+        """Whether describing it again would give the same. Only content counts, never times."""
+        return (
+            earlier.stamp is not None
+            and (earlier.stamp.request, earlier.stamp.content) == (self.request.digest, content)
+            and (earlier.checksum is not None or not self.request.checksum)
+            and stamps.uri_in(earlier.head) == self._uri(source)
+            and seal_of(earlier.path) == Seal("intact", "describe")
+        )
+
+    def _current(self, source: Input, earlier: Earlier) -> Record:
+        if not self.dry_run:
+            # The recording may have been made private since.
+            Readers.of([source]).restrict(earlier.path)
+        return Record(
+            source.path,
+            "current",
+            duration=stamps.duration_in(earlier.head),
+            output=earlier.path,
+            size=os.path.getsize(earlier.path),
+            notes=stamps.notes_in(earlier.head),
+        )
+
+    def _uri(self, source: Input) -> str:
+        if not self.relative_to_output:
+            return self.request.locator(source.relative.removeprefix(source.private))
+        way = way_to(source.path, os.path.dirname(os.path.abspath(self.destination.target(source))))
+        return Path(source).absolute().as_uri() if way is None else self.request.locator(way)
+
+    def _planned(self, source: Input, target: str) -> Record:
+        from mpeg7audio.verbs.estimate import estimate
+
+        duration, size = estimate(source.path, self.request, is_gzipped(target))
+        return Record(source.path, "planned", duration=duration, output=target, size=size)

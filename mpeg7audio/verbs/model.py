@@ -1,0 +1,85 @@
+"""`Model` and `load_model`"""
+
+import os
+from collections.abc import Sequence
+
+from mpeg7audio.audio.suffixes import is_media_name
+from mpeg7audio.description.description import Description
+from mpeg7audio.description.sound_model import ClassificationModel
+from mpeg7audio.errors import InputError
+from mpeg7audio.files import StrPath
+from mpeg7audio.numerics import single_threaded_blas
+from mpeg7audio.options import parsers
+from mpeg7audio.options.option import takes
+from mpeg7audio.options.shared import JOBS, SAMPLE_RATE
+from mpeg7audio.recognition.recognizer import Classification, Recognizer
+from mpeg7audio.verbs.describing import Source, as_description
+from mpeg7audio.verbs.read import read_document
+
+
+class Model(Recognizer):
+    """Sound classes to recognize. `train` and `load_model` make one.
+
+    >>> model = mpeg7audio.load_model("model.xml")
+    >>> model.labels
+    ('bell', 'bird', 'rain')
+    >>> model.classify("samples/bell.wav").label
+    'bell'
+    """
+
+    def __init__(
+        self, stored: ClassificationModel, source: str | None = None, inputs: Sequence[str] = ()
+    ) -> None:
+        """Raises ValueError if `stored` is not sound. `inputs` are the files it was trained on."""
+        super().__init__(stored, source)
+        self._inputs = inputs
+
+    def write(self, path: StrPath, *, force: bool = False) -> None:
+        """Write the model as schema-validated XML, which is all that `load_model` needs.
+
+        It replaces an earlier model. Any other file needs `force`, and a recording is refused.
+        """
+        from mpeg7audio.verbs.write import write
+
+        document = Description(models=(self.stored,)).result_of("train")
+        write(document, path, self._inputs, [self.source] if self.source else [], force=force)
+
+    @takes(SAMPLE_RATE, JOBS)
+    def classify(
+        self, source: Source, sample_rate: float | None = None, *, jobs: int | None = None
+    ) -> Classification:
+        """Rank the classes for a media file, a description, or an array of samples."""
+        return self.recognize(self.describe(source, sample_rate, jobs=jobs))
+
+    def describe(
+        self, source: Source, sample_rate: float | None = None, *, jobs: int | None = None
+    ) -> Description:
+        """A description as it is, or audio described as this model needs."""
+        return as_description(source, self.requirements(), sample_rate, jobs)
+
+
+def load_model(path: StrPath) -> Model:
+    """Read the first classification model in a document, ours or another producer's.
+
+    >>> mpeg7audio.load_model("model.xml")
+    <Model of 3 classes: bell, bird, rain>
+    """
+    name = parsers.path(path, "model")
+    if os.path.isdir(name) or is_media_name(name):
+        raise InputError(name, "is not a model; give the XML file that `mpeg7audio train` wrote")
+    description = read_document(name)
+    if not description.models:
+        causes = [note for note in description.corrections if "sound models" in note]
+        raise InputError(
+            name, (causes or ["holds no sound model; `mpeg7audio train` makes one"])[0]
+        )
+    try:
+        with single_threaded_blas():
+            return Model(description.models[0], name)
+    except ValueError as error:
+        raise InputError(name, f"cannot be scored with: {error}") from error
+
+
+def as_model(model: Model | StrPath) -> Model:
+    """A model as it is, or read from a document."""
+    return model if isinstance(model, Model) else load_model(model)
