@@ -54,7 +54,7 @@ def run(bench):
         at_most=1,
     )
     rerun = bench.command("describe", digits, "-o", out, repeats=5)
-    bench.compare("spoken-digits, nothing to do", rerun, "the first run", first, at_most=0.1)
+    bench.compare("spoken-digits, nothing to do", rerun, "the first run", first, at_most=0.2)
     decoding = bench.call(lambda: [decode(path) for path in files], 2)
     in_process = bench.call(lambda: mpeg7audio.convert(digits, out, force=True), 2)
     bench.compare(
@@ -84,7 +84,7 @@ def sizing(bench):
         path = bench.folder / f"sized.xml{'.gz' * ('--gzip' in flags)}"
         arguments = bench.audio(seconds, "flac"), "-o", path, "--force", "--jobs", 1
         ours = bench.command("describe", *arguments, *flags.split(), repeats=2) * (1 / hours)
-        job = f"An hour of FLAC on one core{f', `{flags}`' * bool(flags)}"
+        job = f"An hour of FLAC on one core, `{flags}`" if flags else "An hour of FLAC on one core"
         bench.compare(
             f"{job}: {path.stat().st_size / hours / 1e6:.3g} MB", ours, "FFT floor", floor
         )

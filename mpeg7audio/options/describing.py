@@ -155,7 +155,7 @@ SIGNATURE_HIGH_EDGE = Option(
 CHANNELS = Option(
     "channels", _channels, "Mix only these channels, counted from 1.", "N,...", default_note="all"
 )
-TRACK = Option("track", Whole(1, 10**6), "Audio track of the file, counted from 1.", "N", 1)
+TRACK = Option("track", Whole(1), "Audio track of the file, counted from 1.", "N", 1)
 RESAMPLE = Option("resample", Whole(1000, 768_000), "Analyse at this sample rate.", "HZ")
 SCALE = Option(
     "scale",

@@ -2,10 +2,14 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 
 from mpeg7audio.errors import UsageError
+
+# More than any count, and still a number for C and SQLite.
+UNBOUNDED = 2**31 - 1
 
 
 @dataclass(frozen=True)
@@ -13,14 +17,14 @@ class Whole:
     """A whole number in a range."""
 
     least: int
-    most: int
+    most: int = UNBOUNDED
 
     def __call__(self, value: Any, flag: str) -> int:
         if isinstance(value, bool | str) or value != int(value):
             raise UsageError(f"{flag} must be a whole number, not {value!r:.60}")
-        if value < self.least:
+        if value < self.least and self.most == UNBOUNDED:
             raise UsageError(f"{flag} must be at least {self.least}, not {value}")
-        if value > self.most:
+        if not self.least <= value <= self.most:
             raise UsageError(f"{flag} must be between {self.least} and {self.most}, not {value}")
         return int(value)
 
@@ -49,7 +53,12 @@ class Choice:
 
     def __call__(self, value: Any, flag: str) -> Any:
         if str(value).lower() not in self.values:
-            raise UsageError(f"{flag} must be one of {', '.join(self.values)}, not {value!s:.60}")
+            legal = (
+                " or ".join(self.values)
+                if len(self.values) == 2
+                else f"one of {', '.join(self.values)}"
+            )
+            raise UsageError(f"{flag} must be {legal}, not {value!s:.60}")
         return self.values[str(value).lower()]
 
     def __str__(self) -> str:
@@ -72,10 +81,11 @@ def text(value: Any, flag: str) -> str:
 
 def path(value: Any, flag: str) -> str:
     """The name of a file or folder."""
-    name = os.fsdecode(value)
-    if not name or b"\0" in os.fsencode(name):
-        raise UsageError(f"{flag} needs the name of a file, not {name!r}")
-    return name
+    with suppress(TypeError, UnicodeError):
+        name = os.fsencode(value)
+        if name and b"\0" not in name:
+            return os.fsdecode(name)
+    raise UsageError(f"{flag} needs the name of a file, not {value!r:.60}")
 
 
 def model(value: Any, flag: str) -> Any:

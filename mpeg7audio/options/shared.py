@@ -6,7 +6,7 @@ from mpeg7audio.options.parsers import Whole
 
 JOBS = Option(
     "jobs",
-    Whole(1, 100_000),
+    Whole(1),
     "Cores to use. This never changes a result.",
     "N",
     default_note="all",
@@ -23,7 +23,7 @@ FORCE = Option(
 )
 SAMPLE_RATE = Option(
     "sample_rate",
-    Whole(1, 10**9),
+    Whole(1),
     "The rate of an array of samples. A file states its own.",
     "HZ",
     python_only=True,

@@ -57,7 +57,7 @@ SWITCH_COST = Option(
 )
 # Dither and the tails of codecs lie under the default, and quiet sounds over it.
 SILENCE = Option("silence", _decibels, "Quieter stretches are silence.", "DB", -80.0)
-TOP = Option("top", Whole(1, 2**62), "Matches for each query.", "N", 10)
+TOP = Option("top", Whole(1), "Matches for each query.", "N", 10)
 
 DESCRIBE = (SAMPLE_RATE, *DESCRIBING, *RUNNING)
 CONVERT = (
@@ -103,7 +103,7 @@ EVALUATE = (
     *TRAINING,
     Option(
         "folds",
-        Whole(2, 10**9),
+        Whole(2),
         "Stratified cross-validation.",
         "N",
         default_note="the table's folds or split, or else 5",

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterable
+from dataclasses import replace
 from fractions import Fraction
 from typing import Any
 
@@ -67,8 +68,8 @@ def evaluate(
     options = chosen(TRAINING, locals())
     if compare and classifier:
         raise UsageError("a comparison is of hidden Markov models; leave out classifier")
+    picture = None if output is None else _picture(os.fspath(output), force)
     sounds = TrainingData(data, labels, sample_rate, jobs, None if compare else progress, watch)
-    picture = None if output is None else _picture(os.fspath(output), sounds.files, force)
     result: Evaluation | list[Compared]
     if compare:
         result = comparison.compare(sounds.examples, options, sounds, folds, jobs, progress)
@@ -77,15 +78,15 @@ def evaluate(
         corpus, plan = learner.prepare(sounds.examples, options, sounds)
         result = run_trials(learner, corpus, plan, folds, jobs)
     if picture:
-        _draw(result, picture)
+        _draw(result, replace(picture, inputs=sounds.files))
     return result
 
 
-def _picture(path: str, inputs: list[str], force: bool) -> Output:
+def _picture(path: str, force: bool) -> Output:
     if not path.lower().endswith((".png", ".svg")):
         raise UsageError(f"a picture's name must end in .png or .svg, not {path}")
     import_extra("matplotlib", "plot")
-    picture = output_of(path, Receipted("evaluate"), inputs, force)
+    picture = output_of(path, Receipted("evaluate"), (), force)
     picture.check_folder()
     return picture
 

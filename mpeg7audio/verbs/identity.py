@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from mpeg7audio.document.seal import head_of
 from mpeg7audio.errors import InputError
+from mpeg7audio.files import STANDARD_OUTPUT
 from mpeg7audio.verbs.stamps import Stamp, checksum_in, track_in
 
 if TYPE_CHECKING:
@@ -35,7 +36,8 @@ class Earlier:
     @classmethod
     def at(cls, path: str) -> "Earlier":
         """Read the start of the file, if there is one."""
-        head = head_of(path) if os.path.isfile(path) else b""
+        is_file = path != STANDARD_OUTPUT and os.path.isfile(path)
+        head = head_of(path) if is_file else b""
         return cls(path, head, Stamp.in_head(head), checksum_in(head))
 
     def check_checksum(self, recording: str, checksum: str | None) -> None:

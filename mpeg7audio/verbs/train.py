@@ -57,9 +57,10 @@ def train(
     <Model of 3 classes: bell, bird, rain>
     """
     plan = Recipe.of(locals())
-    sounds = TrainingData(data, labels, sample_rate, jobs, progress, watch)
     if output is not None:
-        output_of(os.fspath(output), Sealed("train"), sounds.files, force).check_folder()
+        table = [os.fspath(data)] if isinstance(data, str | os.PathLike) else []
+        output_of(os.fspath(output), Sealed("train"), table, force).check_folder()
+    sounds = TrainingData(data, labels, sample_rate, jobs, progress, watch)
     examples = [example for example in sounds.examples if example.split in (None, "train")]
     if not examples:
         raise InputError(str(data), "has no row whose split is train")

@@ -101,7 +101,7 @@ def test_an_invalid_description_is_refused_and_the_old_file_kept(tmp_path):
     (tmp_path / "a.xml").write_text("earlier")
     description = replace(describe(tone(0.1), 44100), annotations=(Annotation("x", confidence=7),))
     with pytest.raises(OutputError, match="would not be valid"):
-        description.write(tmp_path / "a.xml")
+        description.write(tmp_path / "a.xml", force=True)
     assert (os.listdir(tmp_path), (tmp_path / "a.xml").read_text()) == (["a.xml"], "earlier")
 
 

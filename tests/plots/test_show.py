@@ -187,7 +187,7 @@ def test_the_user_can_name_the_audio(cli, tmp_path):
         (["a.xml", "-o", "a.png"], 1, "a.xml: holds no descriptors"),
         (["a.xml", "-d", "power"], 1, "describe -d power"),
         (["b.xml"], 1, "b.xml"),
-        (["."], 1, "folder"),
+        ([".", "-o", "a.html"], 2, "need a folder"),
     ],
 )
 def test_a_mistake_is_named_and_writes_nothing(cli, tmp_path, arguments, status, cause):

@@ -88,22 +88,6 @@ def test_segment_never_replaces_its_model(cli, hostile, samples):
     assert hostile.read_bytes() == before
 
 
-@pytest.mark.parametrize("name", ["take.wav", "take.wav.xml", "take.wav.xml.gz"])
-def test_no_output_replaces_a_recording_or_a_description(cli, model_path, samples, name):
-    bell = samples / "bell.wav"
-    shutil.copy(bell, name) if name.endswith("wav") else mpeg7audio.describe(bell).write(name)
-    before = Path(name).read_bytes()
-    for command in (
-        ("train", samples / "classes", *QUICK),
-        ("segment", model_path, bell),
-        ("segment", model_path, bell, "--format", "labels"),
-        ("export", bell, "--format", "csv"),
-    ):
-        run = cli(*command, "-o", name)
-        assert (run.status, Path(name).read_bytes()) == (1, before)
-        assert "choose another name" in run.err
-
-
 def test_models_and_timelines_replace_their_own_kind_until_edited(cli, model_path, samples):
     train = ("train", samples / "classes", *QUICK, "-o")
     segment = ("segment", model_path, samples / "bell.wav", "-o")

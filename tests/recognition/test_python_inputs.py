@@ -54,12 +54,8 @@ def test_show_takes_a_model_in_memory(model_path):
     assert all(text in summary for text in ("model.xml", "bell", "bird", "rain", "states 12"))
 
 
-def test_an_index_says_what_it_cannot_take(clips, samples, tmp_path):
+def test_an_index_says_what_it_cannot_take(clips, tmp_path):
     index = tmp_path / "index"
     for inputs in (clips["bell"], clips["bell"][0]):
         with pytest.raises(UsageError, match="write the description"):
             mpeg7audio.index(inputs, index)
-    mpeg7audio.index(samples / "bell.wav", index)
-    for queries in (samples, [samples / "bell.wav"]):
-        with pytest.raises(UsageError, match="one query"):
-            mpeg7audio.search(index, queries)

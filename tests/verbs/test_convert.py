@@ -88,12 +88,12 @@ def test_a_rerun_does_only_what_is_missing_or_stale(archive, tmp_path, gzip):
 
     (out / f"c.flac{suffix}").unlink()
     write_wave(archive / "a.wav", noise(1.5, seed=8))
-    assert redone(convert(archive, out, gzip=gzip)) == ["a.wav", "c.flac"]
+    assert redone(convert(archive, out, gzip=gzip, replace_changed=True)) == ["a.wav", "c.flac"]
 
     # An older file of the same size takes the name; another only has its permissions changed.
     shutil.copy2(spare, archive / "a.wav")
     (archive / "c.flac").chmod(0o444)
-    assert redone(convert(archive, out, gzip=gzip)) == ["a.wav"]
+    assert redone(convert(archive, out, gzip=gzip, replace_changed=True)) == ["a.wav"]
     assert len(redone(convert(archive, out, gzip=gzip, hop="20ms"))) == 4
     assert len(redone(convert(archive, out, gzip=gzip, hop="20ms", force=True))) == 4
 

@@ -3,6 +3,7 @@
 import json
 import os
 import random
+import re
 import signal
 import subprocess
 import sys
@@ -77,14 +78,28 @@ def test_twenty_kills_end_in_the_same_descriptions(archive, expected, tmp_path):
     assert contents(out) == expected
 
 
-def test_ctrl_c_stops_cleanly(archive, expected, tmp_path):
+@pytest.mark.parametrize("kill", [os.kill, os.killpg])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP])
+def test_a_signal_stops_it_cleanly(archive, expected, tmp_path, kill, number):
     run = start("describe", archive, "-o", out := tmp_path / "out", "--jobs", 2)
     wait_for_output(run, out, 3)
-    os.killpg(run.pid, signal.SIGINT)
+    kill(run.pid, number)
     printed, _ = run.communicate(timeout=30)
-    assert run.returncode == 130
+    assert run.returncode == 128 + number
     assert "Traceback" not in printed
     assert contents(out).items() < expected.items()
+
+
+@pytest.mark.parametrize("kill", [os.kill, os.killpg])
+def test_sigterm_leaves_no_spool_and_no_partial_export(archive, tmp_path, monkeypatch, kill):
+    (tmp_path / "spool").mkdir()
+    monkeypatch.setenv("TMPDIR", str(tmp_path / "spool"))
+    run = start("export", archive, "-o", tmp_path / "all.csv", "--jobs", 2)
+    wait_for(lambda: any(path.stat().st_size for path in tmp_path.glob(".*partial")))
+    kill(run.pid, signal.SIGTERM)
+    printed, _ = run.communicate(timeout=30)
+    assert (run.returncode, printed) == (143, "interrupted\n")
+    assert list(tmp_path.rglob("*")) == [tmp_path / "spool"]
 
 
 def test_two_runs_into_one_folder_take_turns(archive, expected, tmp_path):
@@ -115,5 +130,7 @@ def test_a_dask_cluster_that_loses_a_worker_gives_the_same(archive, expected, tm
         workers[0].kill()
         assert len(list(out.glob("*/*.xml"))) < FILES
         printed, _ = run.communicate(timeout=120)
-    assert (run.returncode, printed.splitlines()[-1].split(",")[0]) == (0, f"{FILES} described")
+    # What the lost worker wrote but did not report is found to be up to date.
+    described, current, skipped, failed = map(int, re.findall(r"\d+", printed.splitlines()[-1])[:4])
+    assert (run.returncode, described + current, skipped, failed) == (0, FILES, 0, 0)
     assert contents(out) == expected

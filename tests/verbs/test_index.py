@@ -12,7 +12,7 @@ import pytest
 
 import mpeg7audio
 from mpeg7audio import InputError, OutputError, UsageError
-from tests.recordings import noise, write_wave
+from tests.recordings import chunk, noise, write_wave
 
 
 @pytest.fixture(autouse=True)
@@ -203,3 +203,83 @@ def test_a_new_index_that_does_not_fit_the_disk_leaves_no_file(process, samples,
     run = process("index", samples / "classes", "-o", "new.index", preexec_fn=limit_file_size)
     assert (run.status, list(tmp_path.glob("new.index*"))) == (1, [])
     assert "new.index" in run.err
+
+
+@pytest.fixture
+def labelled():
+    """The folder `a`, indexed with a model that gives each file its own class."""
+    sounds = {"one": ["a/1.wav"], "two": ["a/2.wav"]}
+    update("a", model=mpeg7audio.train(sounds, states=1, refine=False, jobs=1))
+    assert classes() == {"a/1.wav": "one", "a/2.wav": "two"}
+
+
+def classes():
+    labels = [mpeg7audio.search("index", label=label) for label in ("one", "two")]
+    return {match.file: match.label for matches in labels for match in matches}
+
+
+def forget_contents():
+    """Leave the stamps as the first release wrote them."""
+    execute("UPDATE entries SET stamp = substr(stamp, 1, instr(stamp, '|') - 1)")
+
+
+@pytest.mark.usefixtures("labelled")
+@pytest.mark.parametrize("old", [False, True])
+def test_unchanged_sound_keeps_its_class(old):
+    if old:
+        forget_contents()
+    os.chmod("a/1.wav", 0o640)
+    title = chunk(b"LIST", b"INFO" + chunk(b"INAM", b"Side two\0"))
+    write_wave(Path("a/2.wav"), noise(1, 8000, 1), 8000, before=title)
+    changes = update("a")
+    assert changes.unchanged == ([] if old else ["a/1.wav"])
+    assert classes() == {"a/1.wav": "one", "a/2.wav": "two"}
+    assert mpeg7audio.search("index", label="two")[0].title == "Side two"
+    assert execute("SELECT count(*) FROM histograms") == [(2,)]
+
+
+@pytest.mark.usefixtures("labelled")
+def test_another_sound_loses_the_class_with_a_note():
+    write_wave(Path("a/1.wav"), noise(1, 8000, 9), 8000)
+    assert "its class is gone" in update("a").notes["a/1.wav"]
+    assert classes() == {"a/2.wav": "two"}
+
+
+@pytest.mark.usefixtures("labelled")
+@pytest.mark.parametrize("old", [False, True])
+def test_entries_follow_a_folder_that_has_moved(old, monkeypatch):
+    if old:
+        forget_contents()
+    else:
+        monkeypatch.setattr("mpeg7audio.verbs.indexing.as_description", None)
+    shutil.copytree("a", "new/place")
+    shutil.rmtree("a")
+    changes = update("new", prune=True)
+    assert (changes.moved, changes.added) == (["new/place/1.wav", "new/place/2.wav"], [])
+    assert classes() == {"new/place/1.wav": "one", "new/place/2.wav": "two"}
+    assert len(indexed()) == 3
+    assert len(update("new").unchanged) == 2
+
+
+def test_a_copy_beside_its_original_is_an_entry_of_its_own():
+    shutil.copytree("a", "copy")
+    assert update("copy").added == ["copy/1.wav", "copy/2.wav"]
+
+
+@pytest.mark.usefixtures("labelled")
+def test_an_index_that_moves_with_its_files_loses_none_to_pruning(monkeypatch):
+    os.mkdir("disk")
+    for name in ("a", "ab", "index"):
+        shutil.move(name, "disk")
+    monkeypatch.chdir("disk")
+    assert update("a/2.wav", remove=True).removed == ["a/2.wav"]
+    changes = update([], prune=True)
+    assert (changes.moved, changes.removed) == (["a/1.wav", "ab/3.wav"], [])
+    assert classes() == {"a/1.wav": "one"}
+
+
+def test_a_description_that_was_indexed_apart_joins_its_recording():
+    mpeg7audio.convert("a/1.wav", "a")
+    update("a/1.wav.xml")
+    update("a")
+    assert indexed() == ["a/1.wav", "a/2.wav", "ab/3.wav"]
