@@ -1,7 +1,6 @@
 """The order in which a parsed document meets the schema and the rules."""
 
 import re
-import threading
 from contextlib import suppress
 
 from lxml import etree
@@ -20,7 +19,7 @@ from mpeg7audio.files import StrPath
 from mpeg7audio.validation.model_rules import check_models
 from mpeg7audio.validation.reference_rules import check_references
 from mpeg7audio.validation.rules import NOT_CHECKED, RULES
-from mpeg7audio.validation.schemas import Schema, our_schema, user_schema
+from mpeg7audio.validation.schemas import MODEL_IN_USE, Schema, our_schema, user_schema
 from mpeg7audio.validation.series_rules import check_counts, check_descriptors, unreadable_numbers
 from mpeg7audio.validation.time_rules import check_times
 
@@ -32,19 +31,11 @@ _MANY = 1000
 _ELEMENT_COUNT = etree.XPath("count(//*)")
 _ATTRIBUTE_VALUES = etree.XPath("//@*", smart_strings=False)
 
-# Both libraries keep their lists of errors on the schema, which all threads share.
-_SCHEMA_IN_USE = threading.Lock()
-
 
 def check(document: Document, schema_file: StrPath | None = None) -> None:
     """Record every fault in `document.faults`, and correct in its tree all that can be."""
-    with _SCHEMA_IN_USE:
-        _check(document, schema_file)
-
-
-def _check(document: Document, schema_file: StrPath | None) -> None:
     schema = _schema_for(document, schema_file)
-    complaints = _complaints(document, schema) if schema else []
+    complaints = _complaints(document.root, schema) if schema else []
     passed = bool(schema) and not complaints
     if passed:
         mend_declarations(document, [document.root])
@@ -61,9 +52,10 @@ def _check(document: Document, schema_file: StrPath | None) -> None:
     unreadable_numbers(document)
     measured = check_counts(document)
     if not passed or _has_empty_exponent(document):
-        from mpeg7audio.validation.structure import check_structure
+        with MODEL_IN_USE:
+            from mpeg7audio.validation.structure import check_structure
 
-        check_structure(document, schema)
+            check_structure(document, schema)
     _add_unexplained(document, complaints)
     clock = Clock()
     check_descriptors(document, measured, clock)
@@ -86,16 +78,18 @@ def _schema_for(document: Document, schema_file: StrPath | None) -> Schema | Non
     return plain
 
 
-def _complaints(document: Document, schema: Schema) -> list[etree._LogEntry]:
-    # lxml finds the path of each error by counting siblings, which for a fault in each of 20,000
-    # segments takes longer than all else. A stream gives no paths, but misses repeated ids.
-    if _ELEMENT_COUNT(document.root) > _MANY:
-        parser = etree.XMLParser(schema=schema.compiled, huge_tree=True)
-        with suppress(etree.XMLSyntaxError):
-            etree.fromstring(etree.tostring(document.root), parser)
-        if len(parser.error_log) > _MANY:
-            return list(parser.error_log)
-    return [] if schema.compiled.validate(document.root) else list(schema.compiled.error_log)
+def _complaints(root: Element, schema: Schema) -> list[etree._LogEntry]:
+    with schema.compiled.borrow() as compiled:
+        # lxml finds the path of each error by counting siblings, which for a fault in each of
+        # 20,000 segments takes longer than all else. A stream gives no paths, but misses repeated
+        # ids.
+        if _ELEMENT_COUNT(root) > _MANY:
+            parser = etree.XMLParser(schema=compiled, huge_tree=True)
+            with suppress(etree.XMLSyntaxError):
+                etree.fromstring(etree.tostring(root), parser)
+            if len(parser.error_log) > _MANY:
+                return list(parser.error_log)
+        return [] if compiled.validate(root) else list(compiled.error_log)
 
 
 def _has_empty_exponent(document: Document) -> bool:

@@ -7,11 +7,12 @@ from typing import Any
 from mpeg7audio.document.dialects.namespaces import AMENDMENT_TYPES
 from mpeg7audio.document.dialects.spelling import respell_type, set_type
 from mpeg7audio.document.names import EXTENSION_NAMESPACES, NAMESPACES, XSI_TYPE
+from mpeg7audio.document.schema import XSD
 from mpeg7audio.document.tree import Document, Element, children, name_of, namespace_of, type_name
 from mpeg7audio.validation.children import content_model
 from mpeg7audio.validation.coverage import STAND_INS, UNCOVERED
 from mpeg7audio.validation.rules import NOT_CHECKED
-from mpeg7audio.validation.schemas import XSD, Schema
+from mpeg7audio.validation.schemas import Schema
 from mpeg7audio.validation.values import simple_type_of
 
 # For these, the children's names allow only one type in the whole standard.

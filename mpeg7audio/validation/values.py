@@ -8,7 +8,10 @@ from lxml import etree
 
 from mpeg7audio.document.dialects.spelling import respell_time
 from mpeg7audio.document.numbers import respell, words
-from mpeg7audio.validation.schemas import XSD
+from mpeg7audio.document.schema import XSD, SchemaPool
+
+_URI_XSD = f'<schema xmlns="{XSD}"><element name="uri" type="anyURI"/></schema>'
+_URI_SCHEMA = SchemaPool(lambda: etree.XMLSchema(etree.fromstring(_URI_XSD)))
 
 _POINT = "a time such as T00:01:30:500F1000 or 2001-05-17T10:30:00"
 _DURATION = "a duration such as PT1M30S500N1000F"
@@ -83,19 +86,14 @@ def accepts(simple_type: Any, text: str) -> bool:
     if "anyURI" in names:
         uri = etree.Element("uri")
         uri.text = text
-        return bool(_uri_schema().validate(uri))
+        with _URI_SCHEMA.borrow() as compiled:
+            return bool(compiled.validate(uri))
     if {"decimal", "integer", "float", "double"}.intersection(names):
         bounded = simple_type.max_value is not None
         # xmlschema lets through some of what only Python reads as a number.
         plain = text.isascii() and "_" not in text and len(words(text)) == 1
         return plain and not (bounded and text.strip() == "NaN")
     return True
-
-
-@cache
-def _uri_schema() -> etree.XMLSchema:
-    source = f'<schema xmlns="{XSD}"><element name="uri" type="anyURI"/></schema>'
-    return etree.XMLSchema(etree.fromstring(source))
 
 
 def culprit(simple_type: Any, text: str) -> str:

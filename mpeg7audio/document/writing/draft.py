@@ -112,7 +112,7 @@ class Draft:
         # The parser keeps its default limits, as other people's parsers will.
         try:
             root = etree.fromstring(document, etree.XMLParser())
-            compiled_schema(self.edition, extended=self.extended).assertValid(root)
+            compiled_schema(self.edition, extended=self.extended).assert_valid(root)
         except (etree.XMLSyntaxError, etree.DocumentInvalid) as error:
             cause = str(error).replace(f"{{{self.namespace}}}", "")[:400]
             raise InvalidOutputError(f"the result would not be valid MPEG-7: {cause}") from error
