@@ -131,10 +131,10 @@ def _lift(parser: etree.XMLPullParser, lists: dict[Element, Numbers], keep: Keep
 def _explained(name: StrPath, error: etree.XMLSyntaxError, ended: bool) -> XmlError:
     cause = re.sub(r",? line \d+, column \d+$", "", error.msg or "").strip()
     codes = etree.ErrorTypes
-    if "depth" in cause and "entity" not in cause:
-        rule, problem = "limit", _NESTING
-    elif error.code in (codes.ERR_RESOURCE_LIMIT, codes.ERR_ENTITY_LOOP):
-        rule, problem = "limit", f"an entity or a text is too large: {cause.partition(',')[0]}"
+    if error.code in (codes.ERR_RESOURCE_LIMIT, codes.ERR_ENTITY_LOOP):
+        # libxml2 has one code for all three limits.
+        subject = f"an entity, a text or the nesting (at most {MAX_DEPTH} deep)"
+        rule, problem = "limit", f"{subject} is too large: {cause.partition(',')[0]}"
     elif error.code in (codes.ERR_UNDECLARED_ENTITY, codes.WAR_UNDECLARED_ENTITY):
         rule, problem = "entity", f"{cause}; entities and DTDs in other files are never read"
     elif ended and error.code in (codes.ERR_DOCUMENT_EMPTY, codes.ERR_INTERNAL_ERROR):

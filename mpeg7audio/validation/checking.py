@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from copy import deepcopy
 
 from lxml import etree
 
@@ -10,11 +11,12 @@ from mpeg7audio.document.dialects.namespaces import (
     mend_declarations,
     mend_edition,
     mend_namespaces,
+    name_dim_prefix,
 )
 from mpeg7audio.document.dialects.spelling import mend_dialects, number_spelling
 from mpeg7audio.document.names import EXTENSION_NAMESPACES
 from mpeg7audio.document.timing import Clock
-from mpeg7audio.document.tree import Document, Element, namespace_of
+from mpeg7audio.document.tree import Document, Element, namespace_of, set_text, text_of
 from mpeg7audio.files import StrPath
 from mpeg7audio.validation.model_rules import check_models
 from mpeg7audio.validation.reference_rules import check_references
@@ -26,7 +28,7 @@ from mpeg7audio.validation.time_rules import check_times
 # libxml2 takes a float with an empty exponent, such as 1e, which the XSD specification does not.
 _EMPTY_EXPONENT = re.compile(r"(?<!\S)[+-]?[0-9.]++[eE][+-]?(?!\S)")
 # And it refuses white space after NaN and INF, which the specification allows.
-_PADDED_SPECIAL = re.compile(r"'\s*(?:NaN|-?INF)\s+' is not a valid value of the atomic type")
+_PADDED_SPECIAL = re.compile(r"[ \t\r\n]*+(?:NaN|-?INF)[ \t\r\n]+")
 _MANY = 1000
 _ELEMENT_COUNT = etree.XPath("count(//*)")
 _ATTRIBUTE_VALUES = etree.XPath("//@*", smart_strings=False)
@@ -37,6 +39,8 @@ def check(document: Document, schema_file: StrPath | None = None) -> None:
     schema = _schema_for(document, schema_file)
     complaints = _complaints(document.root, schema) if schema else []
     passed = bool(schema) and not complaints
+    if schema and (trimmed := _trimmed_copy(document.root, complaints)) is not None:
+        complaints = _complaints(trimmed, schema)
     if passed:
         mend_declarations(document, [document.root])
         for field in document.lists:
@@ -62,6 +66,7 @@ def check(document: Document, schema_file: StrPath | None = None) -> None:
     check_models(document, measured)
     check_times(document, clock)
     check_references(document)
+    name_dim_prefix(document)
 
 
 def _schema_for(document: Document, schema_file: StrPath | None) -> Schema | None:
@@ -92,6 +97,30 @@ def _complaints(root: Element, schema: Schema) -> list[etree._LogEntry]:
         return [] if compiled.validate(root) else list(compiled.error_log)
 
 
+def _trimmed_copy(root: Element, complaints: list[etree._LogEntry]) -> Element | None:
+    """The tree without white space after NaN and INF, if libxml2 may have minded any."""
+    bad_value = etree.ErrorTypes.SCHEMAV_CVC_DATATYPE_VALID_1_2_1
+    if all(each.type != bad_value for each in complaints) or not _padded_values(root):
+        return None
+    copy = deepcopy(root)
+    for element, attribute in _padded_values(copy):
+        if attribute:
+            element.set(attribute, element.get(attribute).strip())
+        else:
+            set_text(element, text_of(element).strip())
+    return copy
+
+
+def _padded_values(root: Element) -> list[tuple[Element, str | None]]:
+    """Each element with such a value, and the attribute that has it, if it is not the text."""
+    return [
+        (element, attribute)
+        for element in root.iter(etree.Element)
+        for attribute, text in [(None, text_of(element)), *element.items()]
+        if _PADDED_SPECIAL.fullmatch(text)
+    ]
+
+
 def _has_empty_exponent(document: Document) -> bool:
     """Whether any word outside the series looks like one. Only its type can say if it is."""
     texts = [each.text for each in document.root.iter() if each not in document.lists]
@@ -106,8 +135,6 @@ def _add_unexplained(document: Document, complaints: list[etree._LogEntry]) -> N
         for fault in document.faults
     )
     for complaint in complaints:
-        if _PADDED_SPECIAL.search(complaint.message):
-            continue
         # Keys and unique values are found only in profiles, and only libxml2 checks them.
         if not explained or complaint.type == etree.ErrorTypes.SCHEMAV_CVC_IDC:
             message = complaint.message.replace(f"{{{namespace_of(document.root)}}}", "")

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from mpeg7audio.document.dialects.namespaces import AMENDMENT_TYPES
-from mpeg7audio.document.dialects.spelling import respell_type, set_type
+from mpeg7audio.document.dialects.naming import respell_type, set_type, type_prefix
 from mpeg7audio.document.names import EXTENSION_NAMESPACES, NAMESPACES, XSI_TYPE
 from mpeg7audio.document.schema import XSD
 from mpeg7audio.document.tree import Document, Element, children, name_of, namespace_of, type_name
@@ -25,13 +25,15 @@ def listing(names: list[str], word: str = "or", most: int = 8) -> str:
     """`A, B or C`, cut short if it is long."""
     if len(names) > most:
         return f"{', '.join(names[:most])} {word} {len(names) - most} others"
-    return f" {word} ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+    if len(names) < 2:
+        return "".join(names)
+    return f"{', '.join(names[:-1])} {word} {names[-1]}"
 
 
 def nearest(name: str, names: list[str], cutoff: float) -> str | None:
     """The most similar name, whatever the letter case and with or without the ending Type."""
     stems = {each.lower().removesuffix("type"): each for each in names}
-    matches = get_close_matches(name.lower().removesuffix("type")[:100], stems, 1, cutoff)
+    matches = get_close_matches(name.lower().removesuffix("type")[:100], stems, n=1, cutoff=cutoff)
     return stems[matches[0]] if matches else None
 
 
@@ -54,8 +56,7 @@ def element_type(document: Document, schema: Schema, element: Element, declared:
     if XSI_TYPE not in element.attrib:
         abstract = getattr(declared, "abstract", False)
         return _untyped(document, schema, element, declared) if abstract else declared
-    name, prefix = type_name(element), element.get(XSI_TYPE).strip().rpartition(":")[0]
-    namespace = element.nsmap.get(prefix or None)
+    name, namespace = type_name(element), element.nsmap.get(type_prefix(element))
     if not name or not namespace:
         return _unqualified(document, schema, element, declared)
     named = schema.model.maps.types.get(f"{{{namespace}}}{name}")
@@ -78,14 +79,11 @@ def _choices(schema: Schema, declared: Any) -> str:
 
 
 def _wrong(document: Document, schema: Schema, element: Element, declared: Any) -> None:
-    message = f"{name_of(element)} cannot have the type {type_name(element)}"
-    defect = (
-        " (a defect of the standard's schema: no descriptor can hold a binary series)"
-        if type_name(element).endswith("BinaryType")
-        else ""
-    )
-    expected = _choices(schema, declared)
-    document.fault(element, "wrong-type", f"{message}; expected {expected}{defect}")
+    name, expected = type_name(element), _choices(schema, declared)
+    message = f"{name_of(element)} cannot have the type {name}; expected {expected}"
+    if name.endswith("BinaryType"):
+        message += " (a defect of the standard's schema: no descriptor can hold a binary series)"
+    document.fault(element, "wrong-type", message)
 
 
 def _untyped(document: Document, schema: Schema, element: Element, declared: Any) -> Any:
@@ -148,7 +146,7 @@ def _unknown(
     if name in AMENDMENT_TYPES and namespace == NAMESPACES[2001]:
         document.fault(element, "wrong-edition", f"{name} exists only in the 2004 namespace")
         return None
-    meant = nearest(name, [*allowed, *uncovered], 0.8)
+    meant = nearest(name, [*allowed, *uncovered], cutoff=0.8)
     if meant is None and is_standard and declared.name and declared.is_complex():
         message = f"{name} is not a type of the 2001 or 2004 edition, and was not checked"
         causes = "it may be a private type or one from a later edition"

@@ -31,6 +31,7 @@ def covariance_problem(matrices: Array, *, definite: bool) -> str | None:
                 f"is not symmetric: row {row + 1}, column {column + 1} is "
                 f"{block[which, row, column]:g}, but its mirror is {block[which, column, row]:g}"
             )
-        if np.linalg.eigvalsh(scaled).min() <= (0 if definite else -TOLERANCE * block.shape[1]):
+        floor = 0 if definite else -TOLERANCE * block.shape[1]
+        if np.linalg.eigvalsh(scaled).min() <= floor:
             return f"is not positive {'definite' if definite else 'semidefinite'}"
     return None

@@ -7,12 +7,28 @@ from collections.abc import Sequence
 import numpy as np
 
 from mpeg7audio.description.arrays import Array
-from mpeg7audio.document.dialects.shapes import check_dim, correct_count, count_in, dim_of, size_of
-from mpeg7audio.document.tree import SERIES_TAGS, Document, Element, name_of, text_of, type_name
+from mpeg7audio.document.dialects.habits import Habit
+from mpeg7audio.document.dialects.shapes import check_dim, correct_count, dim_of, size_of
+from mpeg7audio.document.tree import (
+    SERIES_TAGS,
+    Document,
+    Element,
+    children,
+    count_in,
+    find,
+    find_all,
+    name_of,
+    text_at,
+    text_of,
+    type_name,
+)
 from mpeg7audio.validation.matrices import covariance_problem
 from mpeg7audio.validation.series_rules import Measured, non_finite
 
 _DECIMALS = re.compile(r"\.([0-9]+)")
+# What a sum in single precision may miss by, and the most that any rounding excuses.
+_SINGLE_PRECISION = 1e-5
+_WIDEST_TOLERANCE = 0.05
 
 
 def check_models(document: Document, measured: list[Measured]) -> None:
@@ -47,7 +63,7 @@ def check_models(document: Document, measured: list[Measured]) -> None:
 
 
 def _count(document: Document, parent: Element, name: str) -> int | None:
-    element = parent.find(f"{{*}}{name}")
+    element = find(parent, name)
     return None if element is None else document.numbers(element).count
 
 
@@ -55,7 +71,7 @@ def _settled_dim(document: Document, matrix: Element) -> list[int] | None:
     """The shape that a model's other parts leave no doubt about."""
     name, parent, count = name_of(matrix), matrix.getparent(), document.numbers(matrix).count
     if name in ("Initial", "Transitions"):
-        size = len(parent.findall("{*}State"))
+        size = len(children(parent, "State"))
     elif name in ("Mean", "CovarianceInverse"):
         size = _count(document, parent, "Mean") or 0
         if _count(document, parent, "CovarianceInverse") != size**2:
@@ -68,9 +84,9 @@ def _settled_dim(document: Document, matrix: Element) -> list[int] | None:
 
 def state_count(document: Document, model: Element) -> None:
     """numOfStates, the states, their probabilities and their distributions all agree."""
-    states = len(model.findall("{*}State"))
-    emissions = len(model.findall("{*}ObservationDistribution"))
-    descriptors = len(model.findall("{*}DescriptorModel"))
+    states = len(children(model, "State"))
+    emissions = len(children(model, "ObservationDistribution"))
+    descriptors = len(children(model, "DescriptorModel"))
     problems = []
     for name, expected in (("Initial", states), ("Transitions", states**2)):
         count = _count(document, model, name)
@@ -78,19 +94,19 @@ def state_count(document: Document, model: Element) -> None:
             problems.append(f"{name} holds {count} values, not {expected}")
     if emissions not in (0, states, states * descriptors):
         problems.append(f"there are {emissions} ObservationDistribution elements")
-    found = f"the model has {states} State element{'s' * (states != 1)}"
+    found = f"the model has {states} State {'element' if states == 1 else 'elements'}"
     if problems and states:
         document.fault(model, "state-count", f"{found}, but {' and '.join(problems)}")
     elif states:
-        correct_count(document, model, "numOfStates", states, "state-count", found)
+        correct_count(document, model, "numOfStates", states, rule="state-count", found=found)
 
 
 def observation_size(document: Document, model: Element, functions: int | None) -> None:
     """Every state's mean and covariance have one size, which the basis gives if there is one."""
-    single = len(model.findall("{*}DescriptorModel")) <= 1
+    single = len(children(model, "DescriptorModel")) <= 1
     expected = None if functions is None else functions + 1
     source = f"a basis of {functions} functions gives {expected}, with the norm"
-    for mean in model.iterfind("{*}ObservationDistribution//{*}Mean"):
+    for mean in find_all(model, "ObservationDistribution//Mean"):
         size, gaussian = document.numbers(mean).count, mean.getparent()
         if expected is None:
             expected, source = size, f"the first state's has {size}"
@@ -102,7 +118,8 @@ def observation_size(document: Document, model: Element, functions: int | None) 
             rule = "model-size" if functions is None else "basis-projection"
             document.fault(mean, rule, f"Mean has {size} values, but {source}")
         elif size and "dim" in gaussian.attrib:
-            correct_count(document, gaussian, "dim", size, "model-size", f"Mean has {size} values")
+            found = f"Mean has {size} values"
+            correct_count(document, gaussian, "dim", size, rule="model-size", found=found)
 
 
 def _values(document: Document, element: Element) -> Array:
@@ -112,8 +129,11 @@ def _values(document: Document, element: Element) -> Array:
 
 def _tolerance(elements: Sequence[Element], terms: int) -> float:
     """How far a sum can be from 1 by rounding, given the decimals that its terms have."""
-    decimals = (len(found) for each in elements for found in _DECIMALS.findall(text_of(each)))
-    return min(terms * 0.5 * 10.0 ** -min(max(2, *decimals, 0), 9) + 1e-5, 0.05)
+    printed = [len(found) for each in elements for found in _DECIMALS.findall(text_of(each))]
+    # A term such as 0.5 is exact, and does not mean that there was room for one decimal only.
+    decimals = min(max([2, *printed]), 9)
+    half_a_digit = 0.5 * 10.0**-decimals
+    return min(terms * half_a_digit + _SINGLE_PRECISION, _WIDEST_TOLERANCE)
 
 
 def state_probabilities(document: Document, matrix: Element) -> None:
@@ -132,20 +152,22 @@ def state_probabilities(document: Document, matrix: Element) -> None:
     wrong = np.flatnonzero(np.abs(sums - 1) > _tolerance([matrix], width))
     if len(wrong):
         subject = name if name == "Initial" else f"row {wrong[0] + 1} of {name}"
-        others = f", and {len(wrong) - 1} more rows are wrong" * (len(wrong) > 1)
-        message = f"{subject} sums to {sums[wrong[0]]:.6g}, not 1{others}"
+        message = f"{subject} sums to {sums[wrong[0]]:.6g}, not 1"
+        if len(wrong) > 1:
+            message += f", and {len(wrong) - 1} more rows are wrong"
         document.fault(matrix, "probability-sum", message)
 
 
 def shares(document: Document, parent: Element, name: str) -> None:
     """A histogram's frequencies, or a mixture's weights, sum to 1."""
-    elements = parent.findall(f"{{*}}{name}")
+    elements = children(parent, name)
     values = [value for each in elements for value in _values(document, each).tolist()]
     total = sum(values)
     if values and not abs(total - 1) <= _tolerance(elements, len(values)):
-        unit_length = abs(math.hypot(*values) - 1) < 0.01
-        habit = " (the reference software scales them to unit length instead)" * unit_length
-        document.fault(parent, "probability-sum", f"{name} sums to {total:.6g}, not 1{habit}")
+        message = f"{name} sums to {total:.6g}, not 1"
+        if abs(math.hypot(*values) - 1) < 0.01:
+            message = Habit.UNIT_LENGTH.noted(message)
+        document.fault(parent, "probability-sum", message)
 
 
 def inverse_covariance(document: Document, matrix: Element) -> None:
@@ -153,7 +175,7 @@ def inverse_covariance(document: Document, matrix: Element) -> None:
     values = _values(document, matrix)
     size = math.isqrt(len(values))
     if size**2 != len(values):
-        if matrix.getparent().find("{*}Mean") is None:
+        if find(matrix, "../Mean") is None:
             message = f"CovarianceInverse must be square, but holds {len(values)} values"
             document.fault(matrix, "covariance", message)
     elif size and (problem := covariance_problem(values.reshape(1, size, size), definite=True)):
@@ -171,8 +193,8 @@ def negative_spread(document: Document, element: Element) -> None:
 
 def state_path(document: Document, series: Element) -> None:
     """A path visits only states that its model has, if the model is in the same document."""
-    raw = series.find("{*}Raw")
-    reference = (series.findtext("../../{*}SoundModelRef") or "").strip()
+    raw = find(series, "Raw")
+    reference = text_at(series, "../../SoundModelRef") or ""
     model = document.by_id.get(reference[1:]) if reference.startswith("#") else None
     states = None if model is None else count_in(model.get("numOfStates"))
     if raw is not None and states and (highest := document.numbers(raw).high) > states:

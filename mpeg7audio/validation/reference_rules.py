@@ -22,14 +22,14 @@ def check_references(document: Document) -> None:
                     _fragment(document, element, attribute, uri)
             elif attribute == "xpath" and name.endswith("Ref") and follow(element, text) is None:
                 message = f"the path {quoted(text)} leads to no element"
-                document.fault(element, "dangling-path", message, None, attribute)
+                document.fault(element, "dangling-path", message, attribute=attribute)
 
 
 def _idref(document: Document, element: Element, attribute: str, name: str) -> None:
     """The XSD specification asks for this, but libxml2 does not check it."""
     if name not in document.by_id:
         message = f"{attribute} names {quoted(name)}, but no element has that id"
-        document.fault(element, "dangling-idref", message, None, attribute)
+        document.fault(element, "dangling-idref", message, attribute=attribute)
 
 
 def _fragment(document: Document, element: Element, attribute: str | None, uri: str) -> None:
@@ -38,4 +38,4 @@ def _fragment(document: Document, element: Element, attribute: str | None, uri: 
     if uri.startswith("#") and "(" not in uri and uri[1:] not in document.by_id:
         subject = attribute or name_of(element)
         message = f"{subject} points to {quoted(uri)}, but no element has that id"
-        document.fault(element, "dangling-reference", message, None, attribute)
+        document.fault(element, "dangling-reference", message, attribute=attribute)

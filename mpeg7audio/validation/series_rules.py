@@ -10,18 +10,7 @@ import numpy as np
 from mpeg7audio.description.bands import Bands
 from mpeg7audio.description.kinds import Kind
 from mpeg7audio.description.times import parse_duration
-from mpeg7audio.document.dialects.shapes import (
-    DEFAULT_HOP,
-    IMPOSSIBLE_EDGES,
-    Shape,
-    check_bands,
-    edges_of,
-    fields_of,
-    number_in,
-    resolution_of,
-    series_shape,
-)
-from mpeg7audio.document.dialects.spelling import (
+from mpeg7audio.document.dialects.descriptors import (
     HIGHEST_OCTAVE,
     HOLDER_TAGS,
     IN_HERTZ,
@@ -29,8 +18,27 @@ from mpeg7audio.document.dialects.spelling import (
     described,
     is_doubled,
 )
+from mpeg7audio.document.dialects.habits import Habit
+from mpeg7audio.document.dialects.shapes import (
+    DEFAULT_HOP,
+    IMPOSSIBLE_EDGES,
+    Shape,
+    check_bands,
+    edges_of,
+    fields_of,
+    resolution_of,
+    series_shape,
+)
 from mpeg7audio.document.timing import Clock, is_segment, segment_above
-from mpeg7audio.document.tree import SERIES_TAGS, Document, Element, children, name_of, quoted
+from mpeg7audio.document.tree import (
+    SERIES_TAGS,
+    Document,
+    Element,
+    children,
+    name_of,
+    number_in,
+    quoted,
+)
 from mpeg7audio.errors import UsageError
 from mpeg7audio.validation.matrices import covariance_problem
 from mpeg7audio.validation.time_rules import TIME_TOLERANCE, known_span
@@ -40,6 +48,7 @@ ROUNDING = 1e-4
 
 _SPREADS = ("Variance", "VarianceSummed", "MaxSqDist", "Weight")
 _SAMPLES = ("Scalar", "Vector", "Raw", "Min", "Max", "Mean", "Random", "First", "Last")
+_WITHIN_EXTREMES = ("Mean", "Random", "First", "Last")
 _STATED_LIMITS = {
     "waveform": ("minRange", "maxRange"),
     "fundamental": ("loLimit", "hiLimit"),
@@ -72,7 +81,7 @@ def check_counts(document: Document) -> list[Measured]:
         elif not fields_of(series) and name_of(descriptor) != "Descriptor":
             document.fault(series, "empty-series", f"{name_of(series)} holds no data")
     for descriptor, kind in kinds.items():
-        for vector in descriptor.iterchildren("{*}Vector"):
+        for vector in children(descriptor, "Vector"):
             check_bands(document, descriptor, kind, document.numbers(vector).count)
     return measured
 
@@ -83,7 +92,7 @@ def check_descriptors(document: Document, measured: list[Measured], clock: Clock
     for descriptor, kind in kinds.items():
         band_edges(document, descriptor, kind)
         limit_order(document, descriptor, kind)
-        for value in descriptor.iterchildren("{*}Scalar", "{*}Vector"):
+        for value in children(descriptor, "Scalar", "Vector"):
             value_range(document, value, descriptor, kind)
     for series in document.find_all(*SERIES_TAGS):
         for field in fields_of(series):
@@ -104,19 +113,22 @@ def unreadable_numbers(document: Document) -> None:
     """The schema's own rule for a series' lists, which were checked in bulk as they were read."""
     for field, numbers in document.lists.items():
         if flaw := numbers.unreadable:
-            others = f" (nor are {flaw.occurrences - 1} more)" * (flaw.occurrences > 1)
-            advice = "; use spaces between numbers and a point in decimals" * ("," in flaw.word)
-            message = (
-                f"value {flaw.position} of {name_of(field)}, {quoted(flaw.word)}, is not a number"
-            )
-            document.fault(field, "invalid-number", message + others + advice)
+            word = quoted(flaw.word)
+            message = f"value {flaw.position} of {name_of(field)}, {word}, is not a number"
+            if flaw.occurrences > 1:
+                message += f" (nor are {flaw.occurrences - 1} more)"
+            if "," in flaw.word:
+                message += "; use spaces between numbers and a point in decimals"
+            document.fault(field, "invalid-number", message)
 
 
 def non_finite(document: Document, element: Element) -> None:
     """NaN and INF are legal floats, but no measurement."""
     numbers = document.numbers(element)
     if numbers.non_finite:
-        share = f" in {numbers.non_finite} of its {numbers.count} values" * (numbers.count > 1)
+        share = (
+            f" in {numbers.non_finite} of its {numbers.count} values" if numbers.count > 1 else ""
+        )
         message = f"{name_of(element)} holds NaN or an infinity{share}; expected finite numbers"
         document.fault(element, "non-finite", message)
 
@@ -137,8 +149,9 @@ def value_range(document: Document, field: Element, descriptor: Element, kind: K
         found = numbers.low if numbers.low < low - slack else numbers.high
         subject = kind.name.replace("_", " ") if kind and name in _SAMPLES else name
         expected = f"be under {low:g}" if found < low else f"be over {high:g}"
-        habit = f"; {IN_HERTZ}" * (numbers.low > high == HIGHEST_OCTAVE)
-        message = f"{name} holds {found:g}, but {subject} cannot {expected}{habit}"
+        message = f"{name} holds {found:g}, but {subject} cannot {expected}"
+        if high == HIGHEST_OCTAVE and numbers.low > high:
+            message += f"; {IN_HERTZ}"
         document.fault(field, "value-range", message)
     elif kind and kind.name in _STATED_LIMITS and name in _SAMPLES:
         _stated_limits(document, field, descriptor, kind)
@@ -146,16 +159,14 @@ def value_range(document: Document, field: Element, descriptor: Element, kind: K
 
 def _stated_limits(document: Document, field: Element, descriptor: Element, kind: Kind) -> None:
     numbers = document.numbers(field)
-    for limit, found, sign in zip(
-        _STATED_LIMITS[kind.name], (numbers.low, numbers.high), (-1, 1), strict=True
-    ):
+    lower, upper = _STATED_LIMITS[kind.name]
+    for limit, found in ((lower, numbers.low), (upper, numbers.high)):
         stated = number_in(descriptor, limit)
         # A pitch or tempo of zero means that there is none.
-        if (
-            stated is not None
-            and found
-            and sign * (found - stated) > ROUNDING * max(abs(stated), 1)
-        ):
+        if stated is None or not found:
+            continue
+        excess = stated - found if limit == lower else found - stated
+        if excess > ROUNDING * max(abs(stated), 1):
             message = f"{name_of(field)} holds {found:g}, which is beyond {limit}={stated:g}"
             document.fault(field, "outside-limits", message)
 
@@ -187,8 +198,8 @@ def band_edges(document: Document, descriptor: Element, kind: Kind) -> None:
 def min_mean_max(document: Document, measured: Measured) -> None:
     """Each summary of a run lies between the run's extremes."""
     fields = {name_of(field): field for field in children(measured.series)}
-    pairs = [("Min", name) for name in ("Max", "Mean", "Random", "First", "Last")]
-    pairs += [(name, "Max") for _, name in pairs[1:]]
+    pairs = [("Min", name) for name in ("Max", *_WITHIN_EXTREMES)]
+    pairs += [(name, "Max") for name in _WITHIN_EXTREMES]
     for lower, upper in pairs:
         if lower not in fields or upper not in fields:
             continue
@@ -202,9 +213,9 @@ def min_mean_max(document: Document, measured: Measured) -> None:
             message = (
                 f"{lower} ({low[first]:g}) is above {upper} ({high[first]:g}) in element "
                 f"{first // measured.shape.width + 1}"
-                + f", and in {len(wrong) - 1} more places"
-                * (len(wrong) > 1)
             )
+            if len(wrong) > 1:
+                message += f", and in {len(wrong) - 1} more places"
             document.fault(fields[upper if lower == "Min" else lower], "min-mean-max", message)
 
 
@@ -264,6 +275,6 @@ def basis_projection(document: Document, measured: list[Measured]) -> None:
                 f"gives {counts[0] + 1}: the norm, and one for each function"
             )
             if width in counts:
-                message += " (the TU Berlin analyzer writes one fewer)"
-            rule = "projection-short" if width in counts else "basis-projection"
-            document.fault(each.series, rule, message)
+                document.fault(each.series, "projection-short", Habit.NO_NORM.noted(message))
+            else:
+                document.fault(each.series, "basis-projection", message)

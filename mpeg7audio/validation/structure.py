@@ -7,15 +7,15 @@ correction is corrected in the tree, and the check goes on below it.
 from functools import lru_cache
 from typing import Any
 
-from lxml import etree
-
-from mpeg7audio.document.dialects.spelling import rename_attribute, rename_element
+from mpeg7audio.document.dialects.habits import BY_ELEMENT
+from mpeg7audio.document.dialects.naming import rename_attribute, rename_element, type_prefix
 from mpeg7audio.document.names import XSI, XSI_TYPE
 from mpeg7audio.document.numbers import words
 from mpeg7audio.document.tree import (
     Document,
     Element,
     children,
+    descendants,
     name_of,
     namespace_of,
     quoted,
@@ -36,22 +36,8 @@ from mpeg7audio.validation.values import (
 )
 
 _XML = "{http://www.w3.org/XML/1998/namespace}"
+_ONE_TOKEN = "a defect of the standard's schema, which lets a word lexicon hold only one word"
 _HINTS = {f"{{{XSI}}}{name}" for name in ("type", "schemaLocation", "noNamespaceSchemaLocation")}
-
-# Known causes, by rule and by the name of the element at fault.
-_CAUSES = {
-    ("surplus-element", "AudioCoding"): (
-        "MediaInfo does this for a second sound track; its MPEG-7_Strict output does not"
-    ),
-    ("surplus-element", "Token"): (
-        "a defect of the standard's schema, which lets a word lexicon hold only one word"
-    ),
-    ("element-order", "TextAnnotation"): "Opencast does this",
-    ("element-order", "State"): "the reference software mixes states and distributions",
-    ("unknown-element", "VideoText"): (
-        'Opencast does this; the standard has MovingRegion with xsi:type="VideoTextType"'
-    ),
-}
 
 
 def _plain(tag: str) -> str:
@@ -59,8 +45,10 @@ def _plain(tag: str) -> str:
 
 
 def _attribute_name(name: str) -> str:
-    if name.startswith((_XML, f"{{{XSI}}}")):
-        return ("xml:" if name.startswith(_XML) else "xsi:") + _plain(name)
+    if name.startswith(_XML):
+        return f"xml:{_plain(name)}"
+    if name.startswith(f"{{{XSI}}}"):
+        return f"xsi:{_plain(name)}"
     return "mpeg7:dim" if name.endswith("}dim") else _plain(name)
 
 
@@ -86,8 +74,9 @@ class _Walk:
         self.ids: set[str] = set()
 
     def fault(self, element: Element, rule: str, message: str, change: str | None = None) -> None:
-        cause = _CAUSES.get((rule, name_of(element)))
-        self.document.fault(element, rule, f"{message} ({cause})" if cause else message, change)
+        if habit := BY_ELEMENT.get((rule, name_of(element))):
+            message = habit.noted(message)
+        self.document.fault(element, rule, message, change)
 
     def element(self, element: Element, declaration: Any) -> None:
         xsd_type = element_type(self.document, self.schema, element, declaration.type)
@@ -117,7 +106,7 @@ class _Walk:
             text = element.get(name) if name else None
             if text is not None and attribute.fixed not in (None, text.strip()):
                 message = f"{_attribute_name(name)} can only be {attribute.fixed}"
-                self.document.fault(element, "invalid-value", message, None, name)
+                self.document.fault(element, "invalid-value", message, attribute=name)
             elif text is not None:
                 self.value(element, name, attribute.type, text)
             elif name and attribute.use == "required":
@@ -133,15 +122,15 @@ class _Walk:
             same = _plain(meant).lower() == _plain(name).lower()
             if ours and same and meant not in element.attrib:
                 message = f"the attribute {shown} should be {_attribute_name(meant)}"
-                rename_attribute(self.document, element, name, meant, "attribute-name", message)
+                rename_attribute(self.document, element, name, meant, message)
                 return
         names = sorted(map(_attribute_name, allowed))
-        if guess := nearest(shown, names, 0.7):
+        if guess := nearest(shown, names, cutoff=0.7):
             advice = f"did you mean {guess}?"
         else:
             advice = f"it can have {listing(names, 'and') or 'none'}"
         message = f"{name_of(element)} cannot have the attribute {shown}; {advice}"
-        self.document.fault(element, "unknown-attribute", message, None, name)
+        self.document.fault(element, "unknown-attribute", message, attribute=name)
 
     def value(self, element: Element, attribute: str | None, simple_type: Any, text: str) -> None:
         subject = _attribute_name(attribute) if attribute else name_of(element)
@@ -155,7 +144,7 @@ class _Walk:
         if valid and "ID" in names:
             if text.strip() in self.ids:
                 message = f"the id {quoted(text)} is already used by an earlier element"
-                self.document.fault(element, "duplicate-id", message, None, attribute)
+                self.document.fault(element, "duplicate-id", message, attribute=attribute)
             self.ids.add(text.strip())
         if valid:
             return
@@ -164,13 +153,16 @@ class _Walk:
             message = f"{subject} {quoted(text)} {cause}; expected {quoted(meant)}"
             change = f"wrote {quoted(meant)} for {quoted(text)}"
             self.document.fault(element, rule, message, change, attribute)
-            element.set(attribute, meant) if attribute else set_text(element, meant)
+            if attribute:
+                element.set(attribute, meant)
+            else:
+                set_text(element, meant)
             return
         message = f"{subject} cannot be {quoted(culprit(simple_type, text))}"
         message += f"; expected {expectation(simple_type)}"
         if subject == "totalNumOfSamples" and text.strip() == "0":
             message += " (a defect of the standard's schema: even an empty series must say 1)"
-        self.document.fault(element, "invalid-value", message, None, attribute)
+        self.document.fault(element, "invalid-value", message, attribute=attribute)
 
     def content(self, element: Element, xsd_type: Any) -> None:
         model = content_model(xsd_type.content)
@@ -205,7 +197,7 @@ class _Walk:
         names = list(map(_plain, model.declarations))
         if name in names:
             advice = f"it is in the namespace {quoted(namespace_of(child))}, not in its parent's"
-        elif guess := nearest(name, names, 0.75):
+        elif guess := nearest(name, names, cutoff=0.75):
             advice = f"did you mean {guess}?"
         else:
             advice = f"expected {listing(names, most=12) or 'no child at all'}"
@@ -215,18 +207,24 @@ class _Walk:
     def sequence(self, parent: Element, known: list[Element], model: ContentModel) -> None:
         diagnosis = _diagnose(model, tuple(child.tag for child in known))
         for position, earlier in diagnosis.early:
-            pair = f"{name_of(known[position])} {{}}before {name_of(known[earlier])}"
-            change = f"moved {pair.format('')}"
-            self.fault(known[position], "element-order", pair.format("must come "), change)
+            name, other = name_of(known[position]), name_of(known[earlier])
+            message, change = f"{name} must come before {other}", f"moved {name} before {other}"
+            self.fault(known[position], "element-order", message, change)
         for position, rival in diagnosis.surplus:
             name = name_of(known[position])
             other = name if rival is None else name_of(known[rival])
             excess = f"no more {name}" if other == name else f"{other} or {name}, but not both"
-            self.fault(known[position], "surplus-element", f"{name_of(parent)} can hold {excess}")
+            message = f"{name_of(parent)} can hold {excess}"
+            if name == "Token":
+                message += f" ({_ONE_TOKEN})"
+            self.fault(known[position], "surplus-element", message)
         for tags, before in diagnosis.missing:
-            more = "another " * any(child.tag in tags for child in known[: before or None])
-            where = "" if before is None else f" before {name_of(known[before])}"
-            message = f"{name_of(parent)} needs {more}{listing(list(map(_plain, tags)))}{where}"
+            needed = listing(list(map(_plain, tags)))
+            if any(child.tag in tags for child in known[: before or None]):
+                needed = f"another {needed}"
+            message = f"{name_of(parent)} needs {needed}"
+            if before is not None:
+                message += f" before {name_of(known[before])}"
             self.fault(parent, "missing-element", message)
         if diagnosis.early:
             _reorder(parent, known, diagnosis.order)
@@ -243,17 +241,16 @@ def _reorder(parent: Element, known: list[Element], order: list[int]) -> None:
     sorted_known = dict(zip(known, (known[position] for position in order), strict=True))
     tails = [node.tail for node in parent]
     typed = {
-        each: each.nsmap.get(each.get(XSI_TYPE).strip().rpartition(":")[0] or None)
-        for each in parent.iterdescendants(etree.Element)
+        each: each.nsmap.get(type_prefix(each))
+        for each in descendants(parent)
         if XSI_TYPE in each.attrib
     }
-    parent[:] = [
-        node for child in units for node in units[sorted_known.get(child, child)]
-    ] + waiting
+    in_order = [node for child in units for node in units[sorted_known.get(child, child)]]
+    parent[:] = in_order + waiting
     for node, tail in zip(parent, tails, strict=True):
         node.tail = tail
     # In moving an element, lxml drops a prefix whose namespace already has one higher up.
     for each, namespace in typed.items():
         prefixes = [prefix for prefix, bound in each.nsmap.items() if bound == namespace]
-        if prefixes and (each.get(XSI_TYPE).strip().rpartition(":")[0] or None) not in prefixes:
+        if prefixes and type_prefix(each) not in prefixes:
             each.set(XSI_TYPE, ":".join(filter(None, (prefixes[0], type_name(each)))))

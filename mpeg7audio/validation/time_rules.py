@@ -1,9 +1,11 @@
 """Content rules for dates, times and the nesting of segments."""
 
+import re
 from calendar import monthrange
 from itertools import pairwise
 
 from mpeg7audio.description.times import parse_duration, parse_time_point, time_point_parts
+from mpeg7audio.document.dialects.habits import Habit
 from mpeg7audio.document.names import CHUNKS
 from mpeg7audio.document.timing import SEGMENT_TAGS, Clock, Span, is_segment, segment_above
 from mpeg7audio.document.tree import Document, Element, children, name_of, quoted, text_of
@@ -18,6 +20,8 @@ _COUNTS = ("MediaRelIncrTimePoint", "MediaIncrDuration")
 _DATE_ATTRIBUTES = "//@date|//@dateFrom|//@dateTo"
 _STEP_ATTRIBUTES = ("hopSize", "mediaTimeUnit", "timeUnit")
 _SCHEMA_ALLOWS = "the standard's schema checks only the form"
+_NO_DIVISOR = "counts fractions of a second without saying how many make one"
+_ZONE = re.compile(r"([+-]..:..)Z?\Z", re.S)
 
 
 def known_span(clock: Clock, element: Element) -> Span | None:
@@ -53,14 +57,20 @@ def impossible_times(document: Document) -> None:
     for element, attribute, text in found:
         name = attribute or name_of(element)
         is_point = name in _POINTS or name.startswith("date")
-        if problem := point_problem(text) if is_point else length_problem(text, name):
+        problem = point_problem(text) if is_point else length_problem(text, name)
+        if problem:
             message = f"{name} {quoted(text)} {problem}"
-            document.fault(element, "impossible-time", message, None, attribute)
+            document.fault(element, "impossible-time", message, attribute=attribute)
 
 
 def _without_zone(text: str) -> tuple[str, str]:
-    rest, zone = text.removesuffix("Z")[:-6], text.removesuffix("Z")[-6:]
-    return (rest, zone) if zone[:1] in ("+", "-") and zone[3:4] == ":" else (text, "")
+    zone = _ZONE.search(text)
+    return (text[: zone.start()], zone[1]) if zone else (text, "")
+
+
+def _days_in(year: int, month: int) -> int:
+    # The calendar repeats every 400 years, and Python's lacks year 0 and those before it.
+    return monthrange(2000 + year % 400, month)[1]
 
 
 def point_problem(text: str) -> str | None:
@@ -72,9 +82,11 @@ def point_problem(text: str) -> str | None:
         return None
     if year is None and hour is None:
         return f"has neither a date nor a time; {_SCHEMA_ALLOWS}"
-    if month is not None and not 1 <= month <= 12:
-        return f"has month {month:02}" + " (Opencast writes 00 for no date)" * (month == 0)
-    if month and day is not None and not 1 <= day <= monthrange(2000 + (year or 0) % 400, month)[1]:
+    if month == 0:
+        return Habit.MONTH_ZERO.noted("has month 00")
+    if month and month > 12:
+        return f"has month {month}"
+    if month and day is not None and not 1 <= day <= _days_in(year or 0, month):
         return f"has day {day:02}, which that month lacks"
     # Only a calendar date can have a leap second.
     last_second = 59 if year is None else 60
@@ -84,8 +96,10 @@ def point_problem(text: str) -> str | None:
         ("second", second, last_second),
     ):
         if value is not None and value > last:
-            habit = " (MPEG7AudioEnc writes hundredths there)" * (unit == "second" and year is None)
-            return f"has {unit} {value}; the last is {last}{habit}"
+            problem = f"has {unit} {value}; the last is {last}"
+            if unit == "second" and year is None:
+                return Habit.HUNDREDTHS.noted(problem)
+            return problem
     if zone[1:3] > "14" or zone[4:] > "59":
         return f"has the time zone {zone}"
     if count and per_second and count >= per_second:
@@ -93,7 +107,7 @@ def point_problem(text: str) -> str | None:
     try:
         parse_time_point(text)
     except ValueError:
-        return "counts fractions of a second without saying how many make one"
+        return _NO_DIVISOR
     return "divides a second into 0 fractions" if per_second == 0 else None
 
 
@@ -102,14 +116,22 @@ def length_problem(text: str, name: str) -> str | None:
     text = _without_zone(text)[0]
     try:
         length = parse_duration(text)
-    except ValueError as error:
-        cause = "counts fractions of a second without saying how many make one"
-        return cause if cause in str(error) else None
+    except ValueError:
+        return _NO_DIVISOR if _lacks_only_a_divisor(text) else None
     if not any(unit in text for unit in "DHMSN"):
         return f"gives no length; {_SCHEMA_ALLOWS}"
     if name in _STEP_ATTRIBUTES and length <= 0:
         return "must be longer than zero"
     return "is negative" if length < 0 and name in _LENGTHS else None
+
+
+def _lacks_only_a_divisor(duration: str) -> bool:
+    """Whether an unreadable duration, such as PT5N or PT5N0F, could be read with one."""
+    try:
+        parse_duration(re.sub(r"N(0{1,20}F)?\s*\Z", "N1F", duration))
+    except ValueError:
+        return False
+    return True
 
 
 def counted_time(document: Document, count: Element) -> None:
@@ -136,8 +158,9 @@ def outside_parent(document: Document, element: Element, clock: Clock) -> None:
         message = f"{subject} starts at {start:.6g} s, before its parent does at {first:.6g} s"
     elif whole.duration is not None and end > first + whole.duration + TIME_TOLERANCE:
         last = first + whole.duration
-        habit = " (Opencast gives captions a parent of no length)" * (whole.duration == 0)
-        message = f"{subject} ends at {end:.6g} s, after its parent does at {last:.6g} s{habit}"
+        message = f"{subject} ends at {end:.6g} s, after its parent does at {last:.6g} s"
+        if whole.duration == 0:
+            message = Habit.EMPTY_PARENT.noted(message)
     else:
         return
     document.fault(element, "segment-outside-parent", message)

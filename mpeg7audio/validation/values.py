@@ -118,7 +118,9 @@ def expectation(simple_type: Any) -> str:
         high -= 1
     if low is None:
         return wording
-    return f"{wording} from {low:.10g}" + (" up" if high is None else f" to {high:.10g}")
+    if high is None:
+        return f"{wording} from {low:.10g} up"
+    return f"{wording} from {low:.10g} to {high:.10g}"
 
 
 def mended(simple_type: Any, text: str) -> tuple[str, str, str] | None:

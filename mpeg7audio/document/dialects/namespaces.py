@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from lxml import etree
 
 from mpeg7audio.description.kinds import KINDS
+from mpeg7audio.document.dialects.habits import Habit
 from mpeg7audio.document.names import EXTENSION_NAMESPACES, NAMESPACES, XSI
 from mpeg7audio.document.tree import Document, Element, name_of, namespace_of, quoted, type_name
 
@@ -37,6 +38,11 @@ _MARKUP = re.compile(r"<!--.*?-->|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|(<[^>]*>)", re.S
 _IS_USED = etree.XPath("//*[namespace-uri()=$uri] or //@*[namespace-uri()=$uri]")
 _DECLARATION = re.compile(r'( xmlns(?::[^=\s]+)?=")([^"]*)"')
 
+_SETTING_DIM = ("missing-dim", "attribute-name")
+_HAS_MADE_UP_PREFIX = etree.XPath("boolean(//@*[local-name()='dim'][starts-with(name(),'ns')])")
+# The start tag of an element that declares one, and has no children that could use it.
+_MATRIX_WITH_MADE_UP_PREFIX = re.compile(r"<\w[^<>]* xmlns:(?P<prefix>ns\d+)=[^<>]*>(?=[^<]*+</)")
+
 
 def edition_of(document: Document) -> int | None:
     """The edition whose namespace the root is in."""
@@ -48,14 +54,12 @@ def mend_namespaces(document: Document) -> bool:
     root = document.root
     name, namespace = name_of(root), namespace_of(root)
     if namespace and not _LIKE_MPEG7.fullmatch(namespace):
-        cause = "a draft's, whose vocabulary differs from the standard's"
-        document.fault(
-            root,
-            "unknown-namespace",
-            f"the namespace {quoted(namespace)} is "
-            f"{cause if namespace == DRAFT_NAMESPACE else 'not that of MPEG-7'}; "
-            f"expected {' or '.join(NAMESPACES.values())}",
-        )
+        whose = "not that of MPEG-7"
+        if namespace == DRAFT_NAMESPACE:
+            whose = "a draft's, whose vocabulary differs from the standard's"
+        expected = " or ".join(NAMESPACES.values())
+        message = f"the namespace {quoted(namespace)} is {whose}; expected {expected}"
+        document.fault(root, "unknown-namespace", message)
         return False
     if name.lower() != "mpeg7" and name not in _FRAGMENTS:
         document.fault(root, "root-element", f"the root element is {name}; expected Mpeg7")
@@ -80,10 +84,8 @@ def mend_edition(document: Document) -> None:
             tool = "the attribute channels"
         else:
             continue
-        message = (
-            f"{tool} exists only in the 2004 namespace, but this document is in 2001's "
-            "(ISO's own conformance files and MPEG7AudioEnc do this)"
-        )
+        message = f"{tool} exists only in the 2004 namespace, but this document is in 2001's"
+        message = Habit.EARLY_NAMESPACE.noted(message)
         document.fault(element, "wrong-edition", message, "moved the document to 2004")
         _rename(document, {each[2001]: each[2004] for each in (NAMESPACES, EXTENSION_NAMESPACES)})
         return
@@ -107,22 +109,44 @@ def mend_declarations(document: Document, elements: Iterable[Element]) -> None:
             if namespace in meant or namespace in _EDITIONS or namespace == XSI:
                 continue
             if match := _LIKE_MPEG7.fullmatch(namespace):
-                meant[namespace], effect = NAMESPACES[int(match[1])], ""
+                meant[namespace] = NAMESPACES[int(match[1])]
             elif _LIKE_XSI.fullmatch(namespace):
                 meant[namespace] = XSI
-                effect = ", so every xsi:type is ignored (Opencast Matterhorn does this)"
             else:
                 continue
-            # One that is declared but never used breaks no rule of the schema.
-            used = _IS_USED(document.root, uri=namespace)
-            document.fault(
-                element,
-                "misspelt-namespace" if used else "unused-namespace",
-                f"the namespace {quoted(namespace)} should be {meant[namespace]}{effect * used}",
-                f"changed the namespace {quoted(namespace)} to {meant[namespace]}",
-            )
+            _near_miss(document, element, namespace, meant[namespace])
     if meant:
         _rename(document, meant)
+
+
+def _near_miss(document: Document, element: Element, namespace: str, meant: str) -> None:
+    message = f"the namespace {quoted(namespace)} should be {meant}"
+    change = f"changed the namespace {quoted(namespace)} to {meant}"
+    # One that is declared but never used breaks no rule of the schema.
+    if not _IS_USED(document.root, uri=namespace):
+        document.fault(element, "unused-namespace", message, change)
+        return
+    if meant == XSI:
+        message = Habit.MISSPELT_XSI.noted(f"{message}, so every xsi:type is ignored")
+    document.fault(element, "misspelt-namespace", message, change)
+
+
+def name_dim_prefix(document: Document) -> None:
+    """Write `mpeg7:dim` where a correction left lxml to make up a prefix, as in `ns0:dim`.
+
+    lxml can be taught a prefix only for the whole process. Call this after all other rules.
+    """
+
+    def renamed(match: re.Match[str]) -> str:
+        tag, prefix = match[0], match["prefix"]
+        serves_only_dim = tag.count(prefix) == 2 and f" {prefix}:dim=" in tag
+        if not serves_only_dim or "mpeg7" in _DECLARATION.sub(r"\1", tag):
+            return tag
+        return tag.replace(prefix, "mpeg7")
+
+    corrected = any(fault.change and fault.rule in _SETTING_DIM for fault in document.faults)
+    if corrected and _HAS_MADE_UP_PREFIX(document.root):
+        document.rewrite(lambda text: _MATRIX_WITH_MADE_UP_PREFIX.sub(renamed, text))
 
 
 def _missing_namespace(document: Document) -> None:
@@ -150,9 +174,8 @@ def _missing_root(document: Document) -> None:
     if name.startswith("Audio"):
         root.tag = f"{{{namespace}}}DescriptionUnit"
     around = _FRAGMENTS[name]
-    before, after = (f'<Description xsi:type="{around}">', "</Description>") if around else ("", "")
-    document.rewrite(
-        lambda text: (
-            f'<Mpeg7 xmlns="{namespace}" xmlns:xsi="{XSI}">{before}\n{text}\n{after}</Mpeg7>'
-        )
-    )
+    before, after = "", ""
+    if around:
+        before, after = f'<Description xsi:type="{around}">', "</Description>"
+    start_tag = f'<Mpeg7 xmlns="{namespace}" xmlns:xsi="{XSI}">'
+    document.rewrite(lambda text: f"{start_tag}{before}\n{text}\n{after}</Mpeg7>")

@@ -5,32 +5,33 @@ repair all use these rules.
 """
 
 import math
-import re
 from dataclasses import dataclass
+from fractions import Fraction
 from functools import reduce
 
 from mpeg7audio.description.bands import HI_EDGE, LO_EDGE, RESOLUTIONS
 from mpeg7audio.description.kinds import Kind
 from mpeg7audio.description.series import Scaling
-from mpeg7audio.document.dialects.spelling import set_attribute
+from mpeg7audio.document.dialects.habits import Habit
 from mpeg7audio.document.tree import (
+    ABSURD_COUNT,
     FIELD_TAGS,
     Document,
     Element,
     children,
+    count_in,
     field_axes,
     name_of,
     namespace_of,
+    number_in,
     quoted,
 )
 
 DEFAULT_HOP = "PT10N1000F"
 IMPOSSIBLE_EDGES = "loEdge must be a frequency above zero, and hiEdge a higher one"
 
-_COUNT = re.compile(r"\s*+\+?([0-9]++)\s*")
-# Larger counts are taken as this one, so that no arithmetic on them is slow.
-_ABSURD = 10**30
-_COUNTS_NUMBERS = " (MPEG7AudioEnc counts the numbers, not the vectors)"
+# The reader imports these from here.
+__all__ = ["count_in", "number_in"]
 
 
 @dataclass(frozen=True)
@@ -47,21 +48,6 @@ class Shape:
     blocks: int = 1
 
 
-def count_in(text: str | None) -> int | None:
-    """A whole number, or None for any other text."""
-    match = _COUNT.fullmatch(text or "")
-    return min(int(match[1].lstrip("0")[:31] or 0), _ABSURD) if match else None
-
-
-def number_in(element: Element, name: str, default: float | None = None) -> float | None:
-    """A numeric attribute, its default, or None if it is not a finite number."""
-    try:
-        value = float(element.get(name, default))
-    except (TypeError, ValueError):
-        return None
-    return value if math.isfinite(value) else None
-
-
 def dim_of(element: Element) -> list[int]:
     """An element's mpeg7:dim, or an empty list if it has none that can be read."""
     text = next((text for name, text in element.items() if name.endswith("}dim")), "")
@@ -71,12 +57,12 @@ def dim_of(element: Element) -> list[int]:
 
 def size_of(dim: list[int]) -> int:
     """How many values a shape needs."""
-    return reduce(lambda size, length: min(size * length, _ABSURD), dim, 1)
+    return reduce(lambda size, length: min(size * length, ABSURD_COUNT), dim, 1)
 
 
 def fields_of(series: Element) -> list[Element]:
     """The elements of a series that hold numbers."""
-    return [child for child in children(series) if name_of(child) in FIELD_TAGS]
+    return children(series, *FIELD_TAGS)
 
 
 def edges_of(descriptor: Element, kind: Kind) -> tuple[float, float] | None:
@@ -97,29 +83,33 @@ def band_count(descriptor: Element, kind: Kind, resolution: float | None = None)
     edges, resolution = edges_of(descriptor, kind), resolution or resolution_of(descriptor, kind)
     if not (kind.bands and edges and resolution):
         return None
-    return round(math.log2(edges[1] / edges[0]) / resolution) + 2 * (kind.bands == "envelope")
+    low, high = edges
+    outer_bands = 2 if kind.bands == "envelope" else 0
+    return round(math.log2(high / low) / resolution) + outer_bands
 
 
 def check_bands(document: Document, descriptor: Element, kind: Kind, found: int) -> bool:
     """Whether `found` values a frame fit the edges. They may settle a missing resolution."""
+    if not kind.bands:
+        return True
     edges = edges_of(descriptor, kind)
-    if not kind.bands or not edges:
-        return not kind.bands
-    if resolution_of(descriptor, kind) is None:
-        return _settle_resolution(document, descriptor, kind, found)
+    if not edges:
+        return False
     expected = band_count(descriptor, kind)
-    if found != expected:
-        outer = ", with one below and one above" * (kind.bands == "envelope")
-        fewer = expected is not None and found < expected and kind.bands == "envelope"
-        document.fault(
-            descriptor,
-            "band-count",
-            f"the data has {found} bands, but {edges[0]:g} to {edges[1]:g} Hz at "
-            f"{descriptor.get('octaveResolution', '1/4')} octave gives {expected}{outer}"
-            + " (the reference software moves the edges without saying so)"
-            * fewer,
-        )
-    return found == expected
+    if expected is None:
+        return _settle_resolution(document, descriptor, kind, found)
+    if found == expected:
+        return True
+    message = (
+        f"the data has {found} bands, but {edges[0]:g} to {edges[1]:g} Hz at "
+        f"{descriptor.get('octaveResolution', '1/4')} octave gives {expected}"
+    )
+    if kind.bands == "envelope":
+        message += ", with one below and one above"
+        if found < expected:
+            message = Habit.MOVED_EDGES.noted(message)
+    document.fault(descriptor, "band-count", message)
+    return False
 
 
 def _settle_resolution(document: Document, descriptor: Element, kind: Kind, found: int) -> bool:
@@ -131,8 +121,9 @@ def _settle_resolution(document: Document, descriptor: Element, kind: Kind, foun
         message = f"octaveResolution is missing and has no default{settled}"
         document.fault(descriptor, "missing-resolution", message, change)
     elif change:
-        habit = " (MPEG7AudioEnc writes this on every basis)" * (stated == "1/0")
-        message = f"octaveResolution cannot be {quoted(stated)}{settled}{habit}"
+        message = f"octaveResolution cannot be {quoted(stated)}{settled}"
+        if stated == "1/0":
+            message = Habit.ZERO_RESOLUTION.noted(message)
         document.fault(descriptor, "invalid-resolution", message, change, "octaveResolution")
     if change:
         descriptor.set("octaveResolution", str(fitting[0]))
@@ -145,12 +136,11 @@ def check_dim(document: Document, matrix: Element, meant: list[int] | None = Non
     name, text = f"{{{namespace_of(matrix)}}}dim", " ".join(map(str, meant or []))
     change = f'set mpeg7:dim="{text}"' if meant else None
     if dim and size_of(dim) != count:
-        message = (
-            f"{name_of(matrix)} holds {count} value{'s' * (count != 1)}, but "
-            f"mpeg7:dim={quoted(' '.join(map(str, dim)))} needs {size_of(dim)}"
-            + " or more"
-            * (size_of(dim) == _ABSURD)
-        )
+        held = "1 value" if count == 1 else f"{count} values"
+        stated = quoted(" ".join(map(str, dim)))
+        message = f"{name_of(matrix)} holds {held}, but mpeg7:dim={stated} needs {size_of(dim)}"
+        if size_of(dim) == ABSURD_COUNT:
+            message += " or more"
         document.fault(matrix, "matrix-size", message, change)
     elif meant and name not in matrix.attrib:
         message = f'{name_of(matrix)} needs the attribute mpeg7:dim; its data makes it "{text}"'
@@ -158,7 +148,7 @@ def check_dim(document: Document, matrix: Element, meant: list[int] | None = Non
     else:
         return True
     if meant:
-        set_attribute(matrix, name, text)
+        matrix.set(name, text)
     return bool(meant)
 
 
@@ -176,12 +166,14 @@ def series_shape(document: Document, series: Element, kind: Kind | None) -> Shap
         return None
     if name_of(series) == "SeriesOfVector" and not transposed:
         found = f"the data has {width} values in each vector"
-        correct_count(document, series, "vectorSize", width, "vector-size", found, default="1")
+        correct_count(
+            document, series, "vectorSize", width, rule="vector-size", found=found, default="1"
+        )
     scaling = _scaling(document, series, rows)
     if scaling is None:
         return None
-    samples = _samples(document, series, Shape(rows, width, rows, scaling), kind)
-    return Shape(rows, width, samples, scaling, transposed)
+    samples = _samples(document, series, kind, rows=rows, width=width, scaling=scaling)
+    return Shape(rows, width, samples, scaling=scaling, transposed=transposed)
 
 
 def correct_count(
@@ -189,6 +181,7 @@ def correct_count(
     element: Element,
     name: str,
     value: int,
+    *,
     rule: str,
     found: str,
     default: str | None = None,
@@ -209,11 +202,14 @@ def _width(
     stated = count_in(series.get("vectorSize"))
     matrix = next((field for field in fields if field_axes(field)), None)
     if matrix is None:
-        return (stated or 1) if name_of(series) == "SeriesOfVector" else 1, False
+        if stated and name_of(series) == "SeriesOfVector":
+            return stated, False
+        return 1, False
     dim, count = dim_of(matrix), document.numbers(matrix).count
     last = dim[-1] if len(dim) > 1 else None
     if last and size_of(dim) == count:
-        if len(dim) == 2 and dim[0] == stated != last and bands in (None, stated):
+        fits_first_axis = len(dim) == 2 and dim[0] == stated and bands in (None, stated)
+        if fits_first_axis and stated != last:
             message = (
                 f'vectorSize is {stated}, but mpeg7:dim="{dim[0]} {last}" has vectors of {last}; '
                 "the matrix should have one vector in each row, and seems to be transposed"
@@ -221,11 +217,18 @@ def _width(
             document.fault(matrix, "vector-size", message)
             return stated, True
         return last, False
-    votes = [each for each in (last, stated, bands) if each]
     if len(dim) == 1 and dim[0] == count == bands:
         return bands, False
-    agreed = [each for each in votes if votes.count(each) > 1 or len(votes) == 1]
-    return (agreed[0] if agreed else None if votes else 1), False
+    return _agreed([each for each in (last, stated, bands) if each]), False
+
+
+def _agreed(widths: list[int]) -> int | None:
+    """The width that is the only one given, or is given twice. With none given, it is 1."""
+    if not widths:
+        return 1
+    if len(widths) == 1:
+        return widths[0]
+    return next((width for width in widths if widths.count(width) > 1), None)
 
 
 def _rows(
@@ -237,22 +240,25 @@ def _rows(
     ]
     rows: int = sizes[0][0]
     settled = bool(width and rows) and set(sizes) == {(rows, 0)}
-    fitting = [
-        check_dim(document, field, [rows, *[width] * axes] if settled and width else None)
-        for field in fields
-        if (axes := field_axes(field))
-    ]
+    fitting = []
+    for field in fields:
+        if axes := field_axes(field):
+            meant = [rows] + [width] * axes if settled and width else None
+            fitting.append(check_dim(document, field, meant))
     if settled:
         return rows
     if all(fitting):
         counts = ", ".join(f"{name_of(f)} {document.numbers(f).count}" for f in fields)
-        need = f"the same number of {f'vectors of {width}' if fitting else 'values'}, at least one"
-        document.fault(series, "field-size", f"each field needs {need}; the counts are {counts}")
+        items = f"vectors of {width}" if fitting else "values"
+        message = (
+            f"each field needs the same number of {items}, at least one; the counts are {counts}"
+        )
+        document.fault(series, "field-size", message)
     return None
 
 
 def _scaling(document: Document, series: Element, rows: int) -> tuple[Scaling, ...] | None:
-    elements = [child for child in children(series) if name_of(child) == "Scaling"]
+    elements = children(series, "Scaling")
     runs = tuple(
         Scaling(count_in(run.get("ratio")) or 0, count_in(run.get("numOfElements")) or 0)
         for run in elements
@@ -264,29 +270,44 @@ def _scaling(document: Document, series: Element, rows: int) -> tuple[Scaling, .
         return runs
     found = f"the data has {rows}"
     total = count_in(series.get("totalNumOfSamples")) or 0
-    if len(runs) == 1 and -(-total // runs[0].ratio) == rows:
-        correct_count(document, elements[0], "numOfElements", rows, "scaling-count", found)
+    if len(runs) == 1 and math.ceil(Fraction(total, runs[0].ratio)) == rows:
+        correct_count(
+            document, elements[0], "numOfElements", rows, rule="scaling-count", found=found
+        )
         return (Scaling(runs[0].ratio, rows),)
     document.fault(elements[0], "scaling-count", f"Scaling declares {stated} elements, but {found}")
     return None
 
 
-def _samples(document: Document, series: Element, shape: Shape, kind: Kind | None) -> int:
+def _samples(
+    document: Document,
+    series: Element,
+    kind: Kind | None,
+    *,
+    rows: int,
+    width: int,
+    scaling: tuple[Scaling, ...],
+) -> int:
     """The count of samples before scaling. The last element may summarise fewer than the rest."""
-    runs = shape.scaling or (Scaling(1, shape.rows),)
+    runs = scaling or (Scaling(1, rows),)
     most = sum(run.ratio * run.elements for run in runs)
     least = most - runs[-1].ratio + 1
     stated = count_in(series.get("totalNumOfSamples"))
     if not stated or least <= stated <= most:
         return stated or most
-    habit = _COUNTS_NUMBERS * (shape.width > 1 and stated == shape.rows * shape.width)
+    counts_numbers = width > 1 and stated == rows * width
     # A signature has only whole runs.
-    if least == most or (habit and kind and kind.name == "signature"):
-        found = f"the data {'summarises' if shape.scaling else 'has'} {most}{habit}"
-        correct_count(document, series, "totalNumOfSamples", most, "sample-count", found)
+    settled = least == most or (counts_numbers and kind and kind.name == "signature")
+    if settled:
+        found = f"the data {'summarises' if scaling else 'has'} {most}"
     else:
-        message = f"totalNumOfSamples is {stated}, but Scaling covers {least} to {most}{habit}"
-        document.fault(series, "sample-count", message)
+        found = f"Scaling covers {least} to {most}"
+    if counts_numbers:
+        found = Habit.COUNTS_NUMBERS.noted(found)
+    if settled:
+        correct_count(document, series, "totalNumOfSamples", most, rule="sample-count", found=found)
+    else:
+        document.fault(series, "sample-count", f"totalNumOfSamples is {stated}, but {found}")
     return most
 
 
@@ -305,12 +326,16 @@ def _basis_shape(document: Document, series: Element, raw: Element, kind: Kind) 
     transposed = rows != bands and (width == bands or width > rows)
     if size not in (None, rows, width, rows * width):
         found = f"the basis is {rows} by {width}"
-        correct_count(document, series, "vectorSize", width, "vector-size", found)
+        correct_count(document, series, "vectorSize", width, rule="vector-size", found=found)
     blocks = count // (rows * width)
     total = count_in(series.get("totalNumOfSamples"))
     if total not in (1, blocks, rows, width, blocks * rows):
-        found = f"the basis has {blocks * rows} rows{_COUNTS_NUMBERS * (total == count)}"
-        correct_count(document, series, "totalNumOfSamples", blocks * rows, "sample-count", found)
+        found = f"the basis has {blocks * rows} rows"
+        if total == count:
+            found = Habit.COUNTS_NUMBERS.noted(found)
+        correct_count(
+            document, series, "totalNumOfSamples", blocks * rows, rule="sample-count", found=found
+        )
     if transposed:
         rows, width = width, rows
-    return Shape(rows, width, rows, (), transposed, blocks)
+    return Shape(rows, width, samples=rows, transposed=transposed, blocks=blocks)
