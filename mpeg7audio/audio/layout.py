@@ -14,16 +14,17 @@ MAX_CHUNKS = 1000
 LONGEST_OGG_PAGE = 65307
 TRANSPORT_PACKET = 188
 
+_OGG_HEADER = 27
+_OGG_LAST_PAGE = 0b100
+
 # Sizes that writers leave in place when they stream and cannot seek back.
 _UNKNOWN_SIZES = {0, 0x7FFFF000, 0x7FFFFFFF, 0xFFFFFFFF, 0xFFFFFFFFFFFFFFFF}
 _CHUNK_NAME = re.compile(rb"[A-Za-z_][\w ]{3}")
 _APPENDED_TAG = re.compile(rb"ID3[\x02-\x04]|APET|TAG")
 _ASF_FILE_PROPERTIES = bytes.fromhex("a1dcab8c47a9cf118ee400c00c205365")
-# By the header's bit rate index, for MPEG-2 and then MPEG-1 sample rates.
-_MP3_KILOBITS = (
-    (0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160, 0),
-    (0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 0),
-)
+# By the header's bit rate index. MPEG-1 has the sample rates from 32 kHz up.
+_MPEG1_KILOBITS = (0, 32, 40, 48, 56, 64, 80, 96, 112, 128, 160, 192, 224, 256, 320, 0)
+_MPEG2_KILOBITS = (0, 8, 16, 24, 32, 40, 48, 56, 64, 80, 96, 112, 128, 144, 160, 0)
 
 
 @dataclass(frozen=True)
@@ -58,9 +59,8 @@ def inspect_layout(file: BinaryIO, size: int) -> Layout:
         case (b"riff", _):
             return _whole_file(head[16:24], size)
         case (b"\x30\x26\xb2\x75", _):
-            return _whole_file(
-                _read(file, 0, 1 << 16).partition(_ASF_FILE_PROPERTIES)[2][24:32], size
-            )
+            properties = _read(file, 0, 1 << 16).partition(_ASF_FILE_PROPERTIES)[2]
+            return _whole_file(properties[24:32], size)
     transport = _read(file, 0, 4 * TRANSPORT_PACKET)[::TRANSPORT_PACKET] == b"GGGG"
     return Layout(cut_off=transport and size % TRANSPORT_PACKET > 0)
 
@@ -69,14 +69,16 @@ def is_partial_mp3_frame(packet: bytes, samples: int, rate: int) -> bool:
     """Whether a Layer III frame is shorter than its own header says."""
     if len(packet) < 4 or packet[0] != 0xFF or packet[1] & 0xE6 != 0xE2:
         return False
-    kilobits = _MP3_KILOBITS[rate >= 32000][packet[2] >> 4]
-    return len(packet) < samples * kilobits * 125 // rate
+    kilobits = _MPEG1_KILOBITS if rate >= 32000 else _MPEG2_KILOBITS
+    bytes_a_second = kilobits[packet[2] >> 4] * 1000 // 8
+    return len(packet) < samples * bytes_a_second // rate
 
 
 def declares_mpeg_frames(file: BinaryIO) -> bool:
     """Whether an MP3 states its length in a Xing, Info or VBRI header."""
     head, first = _read(file, 0, 10), 0
     if head.startswith(b"ID3"):
+        # The tag's size has seven bits in each byte.
         first = 10 + sum(byte << 7 * place for place, byte in enumerate(reversed(head[6:])))
     return re.search(rb"Xing|Info|VBRI", _read(file, first, 64)) is not None
 
@@ -145,6 +147,9 @@ def _ends_ogg_stream(file: BinaryIO, size: int) -> bool:
     """Whether the last page is whole and flagged as the end of its stream."""
     tail = _read(file, max(size - LONGEST_OGG_PAGE, 0), LONGEST_OGG_PAGE)
     page = tail[max(tail.rfind(b"OggS\0"), 0) :]
-    if len(page) < 27 or not page[5] & 4:
+    if len(page) < _OGG_HEADER or not page[5] & _OGG_LAST_PAGE:
         return False
-    return len(page) >= 27 + page[26] + sum(page[27 : 27 + page[26]])
+    # The header ends with the count of segments, and the length of each follows it.
+    segments = page[_OGG_HEADER - 1]
+    lengths = page[_OGG_HEADER : _OGG_HEADER + segments]
+    return len(page) >= _OGG_HEADER + segments + sum(lengths)

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 BLOCK_SAMPLES = 1 << 16
 LOWEST_RATE, HIGHEST_RATE = 1000, 3_000_000
+# From the lowest rate to the highest that `resample` takes. Much more would fill memory at once.
+MOST_UPSAMPLING = 768
 
 
 class Chapter(NamedTuple):
@@ -46,10 +48,11 @@ class AudioStream:
     sound_digest: "SoundDigest | None" = None
 
     def __post_init__(self) -> None:
-        if not LOWEST_RATE <= self.rate <= HIGHEST_RATE:
-            raise InputError(
-                self.name, f"a sample rate of {self.rate} Hz is outside 1 kHz to 3 MHz"
-            )
+        rate: float = self.rate
+        if self.media.sample_rate and rate > MOST_UPSAMPLING * self.media.sample_rate:
+            rate = self.media.sample_rate
+        if not LOWEST_RATE <= rate <= HIGHEST_RATE:
+            raise InputError(self.name, f"a sample rate of {rate} Hz is outside 1 kHz to 3 MHz")
 
 
 # Opens a recording, as often as an analysis needs to read it.

@@ -5,6 +5,7 @@ FFmpeg gives most of them common names. Where two names mean one thing, the firs
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime
 from fractions import Fraction
 
@@ -24,6 +25,8 @@ _DATE = re.compile(
     r"(\d{4})(?:[-:./_ ]?(\d\d)(?:[-:./_ ]?(\d\d)(?:[T ](\d\d)\D(\d\d)(?:\D(\d\d))?)?)?)?(?!\d)",
     re.ASCII,
 )
+# What stands before each part of 2001-05-17T10:30:00.
+_DATE_MARKS = ("", "-", "-", "T", ":", ":")
 _CONTROL = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 
 
@@ -71,7 +74,7 @@ def creation_of(tags: Mapping[str, str], file_name: str) -> Creation | None:
     )
     if creation == Creation(""):
         return None
-    return Creation(**{**vars(creation), "title": creation.title or clean(file_name)})
+    return replace(creation, title=creation.title or clean(file_name))
 
 
 def time_reference_of(tags: Mapping[str, str], rate: int) -> Fraction | None:
@@ -89,11 +92,13 @@ def _date(text: str) -> str | None:
         return None
     parts = [part for part in match.groups() if part]
     while parts:
-        year, month, day, hour, minute, second = (*map(int, parts), *(1,) * (6 - len(parts)))
+        # 1 is a possible value of every part that is not given.
+        padded = parts + ["1"] * (len(_DATE_MARKS) - len(parts))
+        year, month, day, hour, minute, second = map(int, padded)
         try:
             datetime(year, month, day, hour, minute, second)
         except ValueError:
             parts.pop()
             continue
-        return "".join(mark + part for mark, part in zip(("", *"--T::"), parts, strict=False))
+        return "".join(mark + part for mark, part in zip(_DATE_MARKS, parts, strict=False))
     return None
