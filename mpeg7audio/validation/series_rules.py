@@ -275,6 +275,8 @@ def basis_projection(document: Document, measured: list[Measured]) -> None:
                 f"gives {counts[0] + 1}: the norm, and one for each function"
             )
             if width in counts:
-                document.fault(each.series, "projection-short", Habit.NO_NORM.noted(message))
+                document.fault(
+                    each.series, "projection-short", Habit.SHORT_PROJECTION.noted(message)
+                )
             else:
                 document.fault(each.series, "basis-projection", message)

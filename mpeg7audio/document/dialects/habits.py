@@ -61,7 +61,7 @@ class Habit(Enum):
         "number-spelling",
         "this is how {producer} prints it",
     )
-    NO_NORM = "the TU Berlin analyzer", "writes one fewer", "projection-short"
+    SHORT_PROJECTION = "the TU Berlin analyzer", "writes one fewer", "projection-short"
     DRAFT_CONFIDENCE = "a draft", "called it Confidence", "attribute-name"
 
     def __init__(
