@@ -75,6 +75,15 @@ def test_eight_planar_channels(tmp_path):
     assert_holds_tone(describe(encode(tmp_path / "a.wv", [tone()] * 8, codec="wavpack")))
 
 
+@pytest.mark.parametrize("resample", [None, 16000])
+def test_aac_in_seven_point_one_decodes_and_resamples(tmp_path, resample):
+    # The low-frequency channel cannot hold the tone, so the front left one is described.
+    path = encode(tmp_path / "a.m4a", [tone()] * 8, codec="aac", codec_options={"b": "512000"})
+    description = describe(path, channels=[1], resample=resample)
+    assert description.media.channel_layout == "7.1"
+    assert_holds_tone(description)
+
+
 def test_vbr_mp3_without_a_xing_header_is_decoded_whole(tmp_path):
     # A loud start makes a length guessed from the first frames far too short.
     sound = np.concatenate([noise(1), tone(9, amplitude=0.01)])
