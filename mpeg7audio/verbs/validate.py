@@ -15,7 +15,7 @@ from mpeg7audio.options.option import takes
 from mpeg7audio.threads import Progress
 from mpeg7audio.validation.checking import check
 from mpeg7audio.validation.report import Report
-from mpeg7audio.validation.schemas import user_schema
+from mpeg7audio.validation.schemas import check_usable
 from mpeg7audio.verbs.inputs import DOCUMENTS, Batch, OneOrMany
 
 
@@ -40,7 +40,7 @@ def validate(
     """
     if schema is not None:
         # A schema that cannot be used is wrong usage, whatever the documents are like.
-        user_schema(schema).compiled  # noqa: B018
+        check_usable(schema)
         schema = os.path.abspath(schema)
 
     def watch_reports(outcome: Outcome[Report]) -> None:
