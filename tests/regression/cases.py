@@ -1,15 +1,17 @@
-"""The descriptions of samples/ whose numbers are stored in values.npz.
+"""The descriptions, of samples/ and of made-up sounds, whose numbers are stored in values.npz.
 
 After a deliberate change to a definition, store the new numbers with
 `python -m tests.regression.cases`, and say in the commit which of them moved.
 """
 
 import wave
+from fractions import Fraction
 from pathlib import Path
 
 import numpy as np
 
 import mpeg7audio
+from tests.regression import signals
 
 SAMPLES = Path(__file__).parents[2] / "samples"
 STORED = Path(__file__).with_name("values.npz")
@@ -41,6 +43,10 @@ def describing(name, **options):
     return lambda: mpeg7audio.describe(SAMPLES / name, **options)
 
 
+def of_signal(make, *arguments, **options):
+    return lambda: mpeg7audio.describe(make(*arguments), signals.RATE, **options)
+
+
 CASES = {
     "bell": describing("bell.wav", descriptors=EVERYTHING),
     "melody": describing("melody.wav", descriptors=EVERYTHING),
@@ -65,13 +71,33 @@ CASES = {
     "scaled": describing(
         "scene.wav", descriptors="envelope,power", scale="1s", fields="min,max,mean,variance"
     ),
+    "ica": describing("scene.wav", descriptors="basis", basis="ica", dimensions=3),
+    "nmf": describing("bell.wav", descriptors="basis", basis="nmf", dimensions=3),
+    "drums": of_signal(signals.drums, descriptors="envelope,signature,harmonicity,tempo"),
+    "pauses": of_signal(signals.pauses, descriptors="silence"),
+    "drowning": of_signal(signals.drowning, descriptors="fundamental,autocorrelation"),
+    "swell": of_signal(signals.swell, descriptors="timbre"),
+    "graded faults": of_signal(signals.graded_faults, descriptors="quality"),
+    "just mono": of_signal(signals.nearly_mono, 0.992, descriptors="quality"),
+    "not quite mono": of_signal(signals.nearly_mono, 0.988, descriptors="quality"),
+    "just cancelling": of_signal(signals.opposed, 0.0199, descriptors="power"),
+    "not quite cancelling": of_signal(signals.opposed, 0.0201, descriptors="power"),
 }
 
 
+def attribute_numbers(value):
+    """An attribute holds a truth value, or else numbers and fractions with spaces between them."""
+    if value in ("true", "false"):
+        return np.array([float(value == "true")])
+    return np.array([float(Fraction(word)) for word in str(value).split()])
+
+
 def numbers(description):
-    """Every series, segment and fault of a description, as named arrays."""
+    """Every series, attribute, segment and fault of a description, as named arrays."""
     found = {}
     for key, series in description.descriptors.items():
+        for attribute, value in series.attributes.items():
+            found[f"{key}.{attribute}"] = attribute_numbers(value)
         for field, values in series.fields.items():
             name = f"{key}.{field}"
             found[f"{name}.shape"] = np.array(values.shape)

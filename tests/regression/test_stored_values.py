@@ -22,5 +22,7 @@ def test_the_samples_give_the_stored_numbers(case):
         if name.startswith(("events", "silence")) or name.endswith(".shape"):
             np.testing.assert_allclose(found[name], expected, rtol=1e-9, err_msg=name)
         else:
-            floor = share * np.abs(expected).max()
+            # A projection's first column is a norm, which is hundreds of times the others.
+            sizes = expected[..., 1:] if name.startswith("projection") else expected
+            floor = share * np.abs(sizes).max()
             np.testing.assert_allclose(found[name], expected, RELATIVE, floor, err_msg=name)
