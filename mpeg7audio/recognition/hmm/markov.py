@@ -1,19 +1,14 @@
-"""Continuous hidden Markov models: Viterbi decoding and Baum-Welch training.
-
-The recursions are hmmlearn's compiled ones. Its estimator classes are passed by: they import
-scikit-learn, which takes longer than most training, and they cannot regularise a covariance on
-every iteration.
-"""
+"""Continuous hidden Markov models, and their training by the Baum-Welch algorithm."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from hmmlearn import _hmmc
 
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.recognition.hmm.gaussians import Densities, quadratic_forms, symmetric, whiteners
+from mpeg7audio.recognition.hmm.kernels import forward_backward
 
 # Pseudo-counts, so that no permitted move is ever impossible.
 TRANSITION_PRIOR = 0.1
@@ -33,12 +28,6 @@ class Hmm(NamedTuple):
     transitions: Array
     means: Array
     precisions: Array
-
-
-def viterbi(hmm: Hmm, log_densities: Array) -> tuple[float, Array]:
-    """The log likelihood of the best path, and its states counted from 0."""
-    best: tuple[float, Array] = _hmmc.viterbi(hmm.initial, hmm.transitions, log_densities)
-    return best
 
 
 def moments(frames: Array) -> tuple[Array, Array]:
@@ -62,9 +51,11 @@ class Constraints:
 
     def apply(self, states: tuple[Array, Array], whole: tuple[Array, Array]) -> tuple[Array, Array]:
         """Means and precisions, from the states' and the whole class's means and covariances."""
-        means, covariances = states[0].copy(), states[1].copy()
+        means, covariances = (values.copy() for values in states)
+        whole_mean, whole_covariance = whole
         tied = slice(self.free, None)
-        means[:, tied], covariances[:, tied, tied] = whole[0][tied], whole[1][tied, tied]
+        means[:, tied] = whole_mean[tied]
+        covariances[:, tied, tied] = whole_covariance[tied, tied]
         is_free = np.arange(means.shape[1]) < self.free
         kept = np.eye(len(is_free)) if self.diagonal else np.equal.outer(is_free, is_free)
         return means, symmetric(np.linalg.inv((covariances + self.floor) * kept))
@@ -85,11 +76,14 @@ def baum_welch(
     """
     frames = np.concatenate(sequences)
     whole = moments(frames)
-    ranks = [np.arange(len(s)) if left_right else s[:, 0].argsort().argsort() for s in sequences]
+    if left_right:
+        ranks = [np.arange(len(each)) for each in sequences]
+        may_start, may_move = np.eye(states)[0], np.eye(states) + np.eye(states, k=1)
+    else:
+        ranks = [each[:, 0].argsort().argsort() for each in sequences]
+        may_start, may_move = np.ones(states), np.ones((states, states))
     posteriors = [np.eye(states)[rank * states // len(rank)] for rank in ranks]
     moves = sum(each[:-1].T @ each[1:] for each in posteriors)
-    may_start = np.eye(states)[0] if left_right else np.ones(states)
-    may_move = np.eye(states) + np.eye(states, k=1) if left_right else np.ones((states, states))
 
     def maximize() -> Hmm:
         initial = (sum(each[0] for each in posteriors) + INITIAL_PRIOR) * may_start
@@ -115,24 +109,25 @@ def _expectations(hmm: Hmm, frames: Array, lengths: list[int]) -> tuple[list[Arr
     initial, transitions = hmm.initial + LEAST_PROBABILITY, hmm.transitions + LEAST_PROBABILITY
     posteriors, moves = [], np.zeros_like(transitions)
     for sequence in np.split(ratios, np.cumsum(lengths)[:-1]):
-        _, forward, scales = _hmmc.forward_scaling(initial, transitions, sequence)
-        backward = _hmmc.backward_scaling(initial, transitions, sequence, scales)
-        posteriors.append(forward * backward / scales[:, np.newaxis])
-        moves += _hmmc.compute_scaling_xi_sum(forward, transitions, backward, sequence)
+        own_posteriors, own_moves = forward_backward(initial, transitions, sequence)
+        posteriors.append(own_posteriors)
+        moves += own_moves
     return posteriors, moves
 
 
 def _state_moments(
     frames: Array, posteriors: Array, whole: tuple[Array, Array], constraints: Constraints
 ) -> tuple[Array, Array]:
-    deviations = frames - whole[0]
+    """Each state's mean and covariance, drawn towards those of its class."""
+    whole_mean, whole_covariance = whole
+    deviations = frames - whole_mean
     counts = posteriors.sum(axis=0) + STATE_PRIOR
     shifts = posteriors.T @ deviations / counts[:, np.newaxis]
     if constraints.diagonal:
         sums = (posteriors.T @ deviations**2)[..., np.newaxis] * np.eye(frames.shape[1])
     else:
         sums = np.array([(deviations.T * weights) @ deviations for weights in posteriors.T])
-    covariances = (sums + STATE_PRIOR * whole[1]) / counts[:, np.newaxis, np.newaxis]
+    covariances = (sums + STATE_PRIOR * whole_covariance) / counts[:, np.newaxis, np.newaxis]
     covariances -= shifts[:, np.newaxis] * shifts[..., np.newaxis]
     pooled = np.average(covariances, axis=0, weights=counts)
-    return whole[0] + shifts, covariances + constraints.shrinkage * (pooled - covariances)
+    return whole_mean + shifts, covariances + constraints.shrinkage * (pooled - covariances)

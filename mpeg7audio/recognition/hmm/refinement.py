@@ -4,6 +4,9 @@ Baum-Welch makes each model fit its own class, whatever the others look like. He
 gradient steps make each clip's mean Viterbi score per frame beat its rivals' by a margin. Clips
 are perturbed anew at every step, and the result is the average of the steps. Only means and
 covariances change, so the models stay ordinary MPEG-7 ones.
+
+This is minimum classification error (MCE) training in its large-margin form, except that the loss
+is the cross-entropy of a softmax over the classes, where classic MCE has a sigmoid.
 """
 
 from collections.abc import Sequence
@@ -19,7 +22,8 @@ from mpeg7audio.recognition.hmm.gaussians import (
     quadratic_forms,
     whiteners,
 )
-from mpeg7audio.recognition.hmm.markov import Constraints, Hmm, viterbi
+from mpeg7audio.recognition.hmm.kernels import viterbi
+from mpeg7audio.recognition.hmm.markov import Constraints, Hmm
 
 # Each class takes part in so many steps, or fewer if it has few clips to learn from.
 STEPS = 300
@@ -79,7 +83,9 @@ def _excerpt(clip: Array, random: np.random.Generator) -> Array:
 
 def _rates(size: int, constraints: Constraints) -> Array:
     """How fast each entry of a whitener moves. Zeros keep it triangular, diagonal or tied."""
-    rates = np.eye(size) + (0 if constraints.diagonal else 2 * np.tri(size, k=-1))
+    rates = np.eye(size)
+    if not constraints.diagonal:
+        rates += 2 * np.tri(size, k=-1)
     rates[constraints.free :] = 0
     rates[-1, : constraints.free] = MEAN_RATE
     return rates
@@ -103,7 +109,9 @@ def _gradients(
     for clip, stop in enumerate(np.cumsum(lengths).tolist()):
         own = slice(stop - lengths[clip], stop)
         for each, hmm in enumerate(hmms):
-            scores[clip, each], paths[own, each] = viterbi(hmm, by_class[own, each])
+            scores[clip, each], paths[own, each] = viterbi(
+                hmm.initial, hmm.transitions, by_class[own, each]
+            )
     truth = np.eye(classes).repeat(CLIPS_PER_CLASS, axis=0)
     errors = truth - softmax(SHARPNESS * scores / lengths[:, np.newaxis] - MARGIN * truth)
     pulls = (errors / (CLIPS_PER_CLASS * lengths[:, np.newaxis])).repeat(lengths, axis=0)

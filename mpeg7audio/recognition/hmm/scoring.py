@@ -9,7 +9,8 @@ from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.series import Series
 from mpeg7audio.description.sound_model import SoundModel
 from mpeg7audio.recognition.hmm.gaussians import Densities, bordered, quadratic_forms, whiteners
-from mpeg7audio.recognition.hmm.markov import Hmm, viterbi
+from mpeg7audio.recognition.hmm.kernels import viterbi
+from mpeg7audio.recognition.hmm.markov import Hmm
 from mpeg7audio.recognition.hmm.soundness import usable_hmm
 
 # A long recording is scored a few classes at a time, to hold no more log densities than this.
@@ -47,5 +48,6 @@ class Scorer:
         for first in range(0, len(self.hmms), together):
             bounds = self.bounds[first : first + together + 1]
             densities = self.densities(observations, slice(bounds[0], bounds[-1]))
-            for each, (start, stop) in enumerate(pairwise(bounds), first):
-                yield viterbi(self.hmms[each], densities[:, start - bounds[0] : stop - bounds[0]])
+            columns = pairwise(bound - bounds[0] for bound in bounds)
+            for hmm, (start, stop) in zip(self.hmms[first:], columns, strict=False):
+                yield viterbi(hmm.initial, hmm.transitions, densities[:, start:stop])
