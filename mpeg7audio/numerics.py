@@ -1,11 +1,44 @@
-"""The process-wide settings that our arithmetic needs, held only while it runs."""
+"""The process-wide settings that our work needs, held only while it runs."""
 
 import os
 import threading
-from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 from functools import cache
 from typing import Any
+
+
+class SharedSetting:
+    """A context that the first thread to enter applies, and the last to leave undoes.
+
+    If each thread saved and restored the host's state itself, one could save ours and restore it
+    for good. Make one at module level for each piece of state.
+    """
+
+    def __init__(self, apply: Callable[[], AbstractContextManager[object]]) -> None:
+        self._apply = apply
+        self._applied = ExitStack()
+        self._users = 0
+        self._renew_lock()
+        if hasattr(os, "register_at_fork"):
+            # The thread that holds the lock does not exist in a child, and would never release it.
+            os.register_at_fork(after_in_child=self._renew_lock)
+
+    def _renew_lock(self) -> None:
+        self._lock = threading.Lock()
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._users:
+                self._applied.enter_context(self._apply())
+            self._users += 1
+
+    def __exit__(self, *exception: object) -> None:
+        with self._lock:
+            self._users -= 1
+            if not self._users:
+                self._applied.close()
 
 
 @cache
@@ -16,43 +49,22 @@ def _blas() -> Any:
     return ThreadpoolController()
 
 
-class _Settings:
-    """The first thread to enter applies them, and the last to leave restores the host's.
-
-    If each thread saved and restored them itself, one could save ours and restore them for good.
-    """
-
-    def __init__(self) -> None:
-        self.lock = threading.Lock()
-        self.users = 0
-        self.applied = ExitStack()
-
-    def enter(self) -> None:
-        with self.lock:
-            if not self.users:
-                self.applied.enter_context(_blas().limit(limits=1, user_api="blas"))
-            self.users += 1
-
-    def leave(self) -> None:
-        with self.lock:
-            self.users -= 1
-            if not self.users:
-                self.applied.close()
-
-    def after_fork(self) -> None:
-        self.lock = threading.Lock()
+_BLAS_LIMIT = SharedSetting(lambda: _blas().limit(limits=1, user_api="blas"))
+_WARNING_FILTERS = SharedSetting(warnings.catch_warnings)
 
 
-_settings = _Settings()
-if hasattr(os, "register_at_fork"):
-    os.register_at_fork(after_in_child=_settings.after_fork)
+def single_threaded_blas() -> AbstractContextManager[None]:
+    """Keep BLAS to one thread: its rounding, and so our bytes, would depend on the count."""
+    return _BLAS_LIMIT
 
 
 @contextmanager
-def single_threaded_blas() -> Iterator[None]:
-    """Keep BLAS to one thread: its rounding, and so our bytes, would depend on the count."""
-    _settings.enter()
-    try:
+def ignoring_warnings(message: str = "", category: type[Warning] = Warning) -> Iterator[None]:
+    """Hide the warnings that start with a pattern, in place of `warnings.catch_warnings`.
+
+    Use it around calls into scikit-learn and matplotlib too. They save and restore the filters
+    themselves, and so can leave them changed when threads overlap.
+    """
+    with _WARNING_FILTERS:
+        warnings.filterwarnings("ignore", message, category)
         yield
-    finally:
-        _settings.leave()

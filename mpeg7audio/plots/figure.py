@@ -1,11 +1,11 @@
 """Panels painted by matplotlib, as PNG or SVG."""
 
-import warnings
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from typing import Any, BinaryIO
 
 from mpeg7audio.errors import import_extra
+from mpeg7audio.numerics import SharedSetting, ignoring_warnings
 from mpeg7audio.plots.axes import Axis
 from mpeg7audio.plots.panels import LEVELS, LINE_COLOUR, Box, Image, Panel
 from mpeg7audio.plots.summary import Table, as_lines
@@ -36,13 +36,19 @@ _STYLE = {
 }
 
 
+def _own_style() -> AbstractContextManager[None]:
+    from matplotlib.style import context
+
+    return context(["default", _STYLE])
+
+
+_RC_PARAMS = SharedSetting(_own_style)
+
+
 @contextmanager
 def plot_style() -> Iterator[None]:
     """The look of every figure, whatever the user's own matplotlib settings."""
-    from matplotlib.style import context
-
-    with context(["default", _STYLE]), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+    with ignoring_warnings("Glyph .* missing|Matplotlib currently does not support"), _RC_PARAMS:
         yield
 
 

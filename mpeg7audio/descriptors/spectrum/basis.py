@@ -4,7 +4,6 @@ They are learned from the normalized envelope: each frame in dB, divided by its 
 Frames of digital silence have no shape, and are left out.
 """
 
-import warnings
 from collections.abc import Iterator
 
 import numpy as np
@@ -13,6 +12,7 @@ from mpeg7audio.analysis.extractor import Extracted, Extractor, Measured
 from mpeg7audio.analysis.filters import decibels
 from mpeg7audio.description.arrays import Array, blocks
 from mpeg7audio.description.series import Series
+from mpeg7audio.numerics import ignoring_warnings
 from mpeg7audio.threads import map_in_threads
 
 DIMENSIONS = 8
@@ -79,7 +79,7 @@ def _rotation(whitened: Array) -> Array:
     from sklearn.exceptions import ConvergenceWarning
 
     # Nearly Gaussian directions have no best rotation, and any that FastICA stops at is as good.
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    with ignoring_warnings(category=ConvergenceWarning):
         ica = FastICA(algorithm="deflation", whiten=False, random_state=0).fit(whitened)
     rotation: Array = ica.components_.T
     return rotation
@@ -93,7 +93,8 @@ def non_negative_parts(shapes: Array, dimensions: int) -> Array:
     if not shapes.any():
         return np.eye(shapes.shape[1], dimensions)
     nmf = NMF(dimensions, init="random", solver="mu", beta_loss="kullback-leibler", random_state=0)
-    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+    # Parts that have not quite converged are as good as those that have.
+    with ignoring_warnings(category=ConvergenceWarning):
         parts: Array = nmf.fit(np.abs(shapes)).components_.T
     return parts + np.finfo(np.float32).eps
 

@@ -9,11 +9,13 @@ from dataclasses import replace
 from typing import Any
 
 import numpy as np
+from sklearn.exceptions import ConvergenceWarning
 from sklearn.preprocessing import StandardScaler
 from sklearn.svm import SVC
 
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.errors import InputError, UsageError
+from mpeg7audio.numerics import ignoring_warnings
 from mpeg7audio.recognition.corpus import Corpus, Describer, Example
 from mpeg7audio.recognition.evaluation.classifiers import Predictor
 from mpeg7audio.recognition.features.base import Features, features_named, name_of, sounding
@@ -66,6 +68,7 @@ class Cascade:
             raise UsageError(f"{unused[0]} is for hidden Markov models, not for svm-cascade")
         return _described(examples, recipe, describer)
 
+    @ignoring_warnings(category=ConvergenceWarning)
     def learn(self, corpus: Corpus, indices: Array, recipe: Recipe) -> Predictor:
         labels, classes, features = fit_features(corpus, indices, recipe)
         scaler = StandardScaler()
@@ -76,6 +79,7 @@ class Cascade:
             for each in range(len(labels) - 1)
         ]
 
+        @ignoring_warnings(category=ConvergenceWarning)
         def predict(tested: Array) -> list[str]:
             queries = scaler.transform(_vectors(corpus, features, tested))
             accepted = [*(machine.predict(queries) for machine in machines), np.ones(len(queries))]
