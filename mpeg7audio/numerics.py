@@ -42,14 +42,32 @@ class SharedSetting:
 
 
 @cache
-def _blas() -> Any:
+def _blas_libraries() -> list[Any]:
     import numpy  # noqa: F401 - the controller sees only libraries that are already loaded
     from threadpoolctl import ThreadpoolController
 
-    return ThreadpoolController()
+    return list(ThreadpoolController().select(user_api="blas").lib_controllers)
 
 
-_BLAS_LIMIT = SharedSetting(lambda: _blas().limit(limits=1, user_api="blas"))
+def _set_threads(library: Any, count: int) -> None:
+    # threadpoolctl 3.8 ignores every thread but the one that last set OpenBLAS's count, until that
+    # is cleared. Here one thread may set the count and another restore it.
+    clear = getattr(library, "clear_controlling_thread", lambda force: None)
+    clear(force=True)
+    library.set_num_threads(count)
+    clear(force=True)
+
+
+@contextmanager
+def _one_blas_thread() -> Iterator[None]:
+    with ExitStack() as restoring:
+        for library in _blas_libraries():
+            restoring.callback(_set_threads, library, library.num_threads)
+            _set_threads(library, 1)
+        yield
+
+
+_BLAS_LIMIT = SharedSetting(_one_blas_thread)
 _WARNING_FILTERS = SharedSetting(warnings.catch_warnings)
 
 

@@ -29,7 +29,10 @@ def csv_cell(text: str) -> str:
 def clock(seconds: float, decimals: int = 3, *, hours: bool = False) -> str:
     """Such as 0:01.500, or 1:02:03.000."""
     minutes, rest = divmod(round(abs(seconds), decimals), 60)
-    lead = (
-        f"{minutes // 60:.0f}:{minutes % 60:02.0f}" if hours or minutes > 59 else f"{minutes:.0f}"
-    )
-    return f"{'-' * (seconds < 0)}{lead}:{rest:0{2 + decimals + bool(decimals)}.{decimals}f}"
+    sign = "-" if seconds < 0 else ""
+    if hours or minutes > 59:
+        lead = f"{minutes // 60:.0f}:{minutes % 60:02.0f}"
+    else:
+        lead = f"{minutes:.0f}"
+    width = len("00.") + decimals if decimals else len("00")
+    return f"{sign}{lead}:{rest:0{width}.{decimals}f}"

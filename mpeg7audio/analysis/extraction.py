@@ -20,6 +20,8 @@ from mpeg7audio.threads import Progress, map_in_threads
 STRETCH_SAMPLES = 1 << 18
 STRETCH_FRAMES = 1024
 STRETCH_VALUES = 1 << 21
+# It is so many times longer if every extractor is `light`.
+LIGHT_FACTOR = 8
 
 # A stretch's energy. Float files may use the integer scale, but much more would overflow float32.
 LOUDEST = 1e26
@@ -47,7 +49,9 @@ class _Reading:
         analysis = self.analysis
         after = max(extractor.after for extractor in extractors)
         frames = int(STRETCH_FRAMES * analysis.framing.step)
-        usual = min(STRETCH_SAMPLES, frames) * (8 if all(each.light for each in extractors) else 1)
+        usual = min(STRETCH_SAMPLES, frames)
+        if all(each.light for each in extractors):
+            usual *= LIGHT_FACTOR
         length = max(min(usual, STRETCH_VALUES // stream.channels), after)
 
         def measure(stretch: Stretch) -> tuple[Tracks, int]:
@@ -113,7 +117,8 @@ def extract(
         for family, extractor in by_family.items():
             result = extractor.finish(measured)
             measured.series.update((series.name, series) for series in result.series)
-            results += [result] if family in settings.families else []
+            if family in settings.families:
+                results.append(result)
     return stream, Extracted(
         tuple(series for result in results for series in result.series),
         tuple(segment for result in results for segment in result.segments),

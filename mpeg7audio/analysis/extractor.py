@@ -1,8 +1,8 @@
 """What a descriptor module implements.
 
-A module named after a family in `description.kinds` defines one subclass of `Extractor`, and
-names it `EXTRACTOR`. `measure` turns each stretch into rows, on any thread. The rows of all
-stretches are joined, and `finish` turns them into series.
+Each module in the table of `descriptors.families` defines one subclass of `Extractor`, and names it
+`EXTRACTOR`. `measure` turns each stretch into rows, on any thread. The rows of all stretches are
+joined, and `finish` turns them into series. The formula itself is a function on arrays beside it.
 """
 
 from collections.abc import Callable, Mapping
@@ -82,5 +82,5 @@ class Extractor:
         return {}
 
     def finish(self, measured: Measured) -> Extracted:
-        """The results for the whole recording."""
-        raise NotImplementedError
+        """The results for the whole recording. A step that only gives tracks has none."""
+        return Extracted()

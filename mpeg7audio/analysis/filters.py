@@ -46,7 +46,8 @@ class FilterBank(_Bank):
     def __init__(self, weights: Array) -> None:
         self._weights = weights
         used = weights != 0
-        stops = (len(used) - used[::-1].argmax(axis=0)) * used.any(axis=0)
+        after_last = len(used) - used[::-1].argmax(axis=0)
+        stops = np.where(used.any(axis=0), after_last, 0)
         super().__init__(used.argmax(axis=0), stops)
 
     def _between(self, bins: slice, bands: slice) -> Array:

@@ -87,8 +87,11 @@ class Framing:
             count = len(some)
             np.einsum("fs,s->fs", some, self._window, out=padded[:count, : self.length])
             # With the default norm NumPy computes in double precision, seven times slower.
+            # scipy.fft is hardly faster, and importing it nearly doubles the time to describe a clip.
             np.fft.rfft(padded[:count], norm="forward", out=spectra[:count])
             np.square(parts[:count], out=parts[:count])
             np.add(parts[:count, ::2], parts[:count, 1::2], out=power[first : first + count])
-        power[:, :: bins - 1] *= 0.5
+        # Every bin stands for its negative frequency too, except those at 0 Hz and at Nyquist.
+        power[:, 0] *= 0.5
+        power[:, -1] *= 0.5
         return power

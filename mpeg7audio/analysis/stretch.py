@@ -58,7 +58,9 @@ class Stretch:
         for known, power in self._spectra.items():
             every = framing.hop / known.hop
             if known.length == framing.length and every.denominator == 1:
-                return power[-self.frames(known).start % int(every) :: int(every)]
+                # Our frames are those of the finer framing whose numbers are multiples of `every`.
+                first = -self.frames(known).start % int(every)
+                return power[first :: int(every)]
         self._spectra[framing] = framing.power(self.cut(framing))
         return self._spectra[framing]
 

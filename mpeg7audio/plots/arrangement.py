@@ -36,10 +36,9 @@ def plots(description: Description, columns: int) -> list[Panel]:
             if series.hop is not None and series.values.size:
                 layout = tuple((name, each.shape[1:]) for name, each in series.fields.items())
                 groups[key, segment is description, series.bands, layout].append(series)
+    # One more than fits, so that `_first` can tell that some are left out.
     tracks = sorted(groups.items(), key=lambda group: _ORDER[group[1][0].name])[: MOST_TIMED + 1]
-    cost = sum(
-        CURVE_BYTES + sum(each[:1].size for each in parts[0].fields.values()) for _, parts in tracks
-    )
+    cost = sum(_column_bytes(parts[0]) for _, parts in tracks)
     columns = max(min(columns, BUDGET // max(cost, 1)), 1)
     timed = (
         panel
@@ -52,6 +51,10 @@ def plots(description: Description, columns: int) -> list[Panel]:
         *_first(_singles(description), MOST_SINGLES),
         *_first(model_panels(description.models), MOST_MODEL_PANELS),
     ]
+
+
+def _column_bytes(series: Series) -> int:
+    return CURVE_BYTES + sum(values[:1].size for values in series.fields.values())
 
 
 def _first(panels: Iterator[Panel], most: int) -> list[Panel]:
@@ -78,5 +81,6 @@ def _singles(description: Description) -> Iterator[Panel]:
     for segment in description.walk():
         where = "" if segment is description else f" from {clock(float(segment.start))}"
         for key, series in segment.descriptors.items():
-            if series.hop is None and series.values.size:
-                yield from filter(None, [single_panel(title(key) + where, series)])
+            untimed = series.hop is None and series.values.size
+            if untimed and (panel := single_panel(title(key) + where, series)):
+                yield panel

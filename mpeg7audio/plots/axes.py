@@ -48,7 +48,9 @@ def number_axis(label: str, low: float, high: float, *, whole: bool = False) -> 
     if high - low <= 1e-4 * max(abs(low), abs(high), 1e-20):
         margin = abs(low) / 10 or 1
         low, high = low - margin, high + margin
-    step = max(_round_step((high - low) / 5.5), whole)
+    step = _round_step((high - low) / 5.5)
+    if whole:
+        step = max(step, 1)
     ticks = (Tick(at, f"{at:.6g}".replace("-", "−")) for at in _multiples(step, low, high))
     return Axis(label, low, high, tuple(ticks))
 
@@ -66,9 +68,9 @@ def time_axis(start: float, end: float, zoom: int = 1) -> Axis:
         Tick(at, f"{at:.{decimals}f}" if short else clock(at, decimals, hours=hours))
         for at in _multiples(step, start, end)
     )
-    return Axis(
-        f"Time ({'s' if short else 'h:min:s' if hours else 'min:s'})", start, end, (*ticks,)
-    )
+    clock_unit = "h:min:s" if hours else "min:s"
+    unit = "s" if short else clock_unit
+    return Axis(f"Time ({unit})", start, end, tuple(ticks))
 
 
 def hertz(frequency: float) -> str:
@@ -106,7 +108,9 @@ def names_axis(label: str, names: Sequence[str]) -> Axis:
 
 def band_axis(series: Series, count: int) -> Axis | None:
     """A cell for each of `count` columns, with ticks in Hz, if the series says where they lie."""
-    bands, outer = series.bands, int(series.kind.bands == "envelope")
+    bands = series.bands
+    # An envelope has one more column under its lowest edge, and one over its highest.
+    outer = 1 if series.kind.bands == "envelope" else 0
     if bands is None or bands.count < 1 or bands.count + 2 * outer != count:
         return None
     low, high = (math.log2(edge / 1000) for edge in (bands.lo_edge, bands.hi_edge))

@@ -1,5 +1,6 @@
 """Panels painted by matplotlib, as PNG or SVG."""
 
+import math
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from typing import Any, BinaryIO
@@ -18,6 +19,8 @@ DOTS_PER_INCH = 150
 WIDTH, LEFT, RIGHT = 10.0, 1.0, 0.9
 PLOT_HEIGHT, ABOVE, BELOW = 1.6, 0.3, 0.46
 HEADING, TEXT_LINE, CHARACTER = 0.35, 0.18, 0.072
+# An outline would hide a narrower box.
+NARROWEST_OUTLINED = 0.06
 
 # One for each pixel, so that none is dropped.
 COLUMNS = int((WIDTH - LEFT - RIGHT) * DOTS_PER_INCH)
@@ -64,7 +67,9 @@ def save_figure(
     rows += [untimed[first : first + across] for first in range(0, len(untimed), across)]
     lines = list(as_lines(values)) if values.rows else []
     heights = [ABOVE + PLOT_HEIGHT * row[0].height + BELOW + _legend_height(row[0]) for row in rows]
-    height = HEADING + sum(heights) + (ABOVE + TEXT_LINE * (len(lines) + 1) if lines else 0)
+    height = HEADING + sum(heights)
+    if lines:
+        height += ABOVE + TEXT_LINE * (len(lines) + 1)
     with plot_style():
         figure = Figure((WIDTH, height), DOTS_PER_INCH)
         inches: dict[str, Any] = {"transform": figure.dpi_scale_trans, "va": "top"}
@@ -74,11 +79,8 @@ def save_figure(
             slot = WIDTH / (1 if row[0].timed else across)
             for index, panel in enumerate(row):
                 tall = PLOT_HEIGHT * panel.height
-                _paint(
-                    figure,
-                    panel,
-                    (index * slot + LEFT, top - ABOVE - tall, slot - LEFT - RIGHT, tall),
-                )
+                place = (index * slot + LEFT, top - ABOVE - tall, slot - LEFT - RIGHT, tall)
+                _paint(figure, panel, place)
             top -= row_height
         if lines:
             figure.text(LEFT, top - 0.1, values.title, size=10, **inches)
@@ -94,7 +96,9 @@ def _legend_columns(panel: Panel) -> int:
 
 
 def _legend_height(panel: Panel) -> float:
-    return TEXT_LINE * -(-len(panel.legend) // _legend_columns(panel)) + 0.05 if panel.legend else 0
+    if not panel.legend:
+        return 0
+    return TEXT_LINE * math.ceil(len(panel.legend) / _legend_columns(panel)) + 0.05
 
 
 def _axes(figure: Any, left: float, bottom: float, width: float, height: float) -> Any:
@@ -153,7 +157,7 @@ def _boxes(axes: Any, panel: Panel, width: float) -> None:
         [corners(box) for box in panel.boxes],
         facecolors=[box.colour for box in panel.boxes],
         edgecolors="white",
-        linewidths=[0.6 * (each > 0.06) for each in inches],
+        linewidths=[0.6 if each > NARROWEST_OUTLINED else 0 for each in inches],
     )
     axes.add_collection(shapes)
     for box, room in zip(panel.boxes, inches, strict=True):

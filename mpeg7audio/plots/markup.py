@@ -3,6 +3,7 @@
 import base64
 from collections.abc import Iterator, Sequence
 from importlib.resources import files
+from itertools import starmap
 from typing import Any
 
 import numpy as np
@@ -70,7 +71,9 @@ def _panel(panel: Panel, zooms: Sequence[int]) -> HtmlElement:
         plot.append(_curve(panel.curve, panel))
     rulers = [_ticks("x", "left", time_axis(x.low, x.high, zoom)) for zoom in zooms]
     for zoom, ruler in zip(zooms, rulers, strict=True):
-        ruler.attrib.update({"data-zoom": str(zoom), **({"hidden": ""} if zoom > 1 else {})})
+        ruler.set("data-zoom", str(zoom))
+        if zoom > 1:
+            ruler.set("hidden", "")
     figure = E.figure(
         {"class": "timed" if panel.timed else "still", "style": f"--height:{height}px"},
         E.figcaption(panel.title),
@@ -113,14 +116,16 @@ def _box(box: Box, panel: Panel) -> HtmlElement:
 
 def _image(image: Image, panel: Panel, height: int) -> HtmlElement:
     levels = image.levels[::-1]
-    sharp = levels.shape[1] <= SHARP_COLUMNS
-    if not sharp:
+    style = _across(panel.x, image.left, image.right)
+    if levels.shape[1] <= SHARP_COLUMNS:
+        style += ";image-rendering:pixelated"
+    else:
         # Only time is to be smoothed. Repeated rows cost next to nothing once compressed.
         levels = levels.repeat(-(-height // len(levels)), axis=0)
     return E.img(
         src=f"data:image/png;base64,{base64.b64encode(_png(levels, image.colours)).decode()}",
         alt=f"{panel.title}: {image.scale.label} by {panel.x.label} and {panel.y.label}",
-        style=_across(panel.x, image.left, image.right) + ";image-rendering:pixelated" * sharp,
+        style=style,
         draggable="false",
     )
 
@@ -169,5 +174,13 @@ def _runs(values: Array) -> Iterator[slice]:
 def _path(points: Array) -> str:
     x, y = points[0].astype(int)
     moves = np.diff(points, axis=0).astype(int).tolist()
-    steps = (f"l{dx} {dy}" if dx and dy else f"v{dy}" if dy else f"h{dx}" for dx, dy in moves)
-    return f"M{x} {y}{''.join(steps)}"
+    return f"M{x} {y}{''.join(starmap(_step, moves))}"
+
+
+def _step(dx: int, dy: int) -> str:
+    """The shortest SVG command for a straight move."""
+    if not dy:
+        return f"h{dx}"
+    if not dx:
+        return f"v{dy}"
+    return f"l{dx} {dy}"

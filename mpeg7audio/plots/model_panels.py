@@ -38,7 +38,8 @@ def _spectra(model: SoundModel) -> Array | None:
     if model.means is None or model.basis is None:
         return None
     basis = model.basis.values
-    if basis.shape != (model.means.shape[1] - 1,) * 2 or not np.isfinite(basis).all():
+    functions = model.means.shape[1] - 1
+    if basis.shape != (functions, functions) or not np.isfinite(basis).all():
         return None
     levels: Array = model.means[:, :1] * (model.means[:, 1:] @ np.linalg.pinv(basis))
     return levels

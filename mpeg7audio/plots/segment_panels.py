@@ -27,7 +27,8 @@ STACKED_ROWS = 3
 # Segments that overlap by less than this many seconds count as adjacent.
 OVERLAP = 0.05
 
-_FAULTS = -1, "faults"
+# The key of the lane of faults, which has no depth in the tree of segments.
+_FAULTS = (-1, "faults")
 
 
 class Span(NamedTuple):
@@ -83,10 +84,13 @@ def _stacked(spans: list[Span]) -> list[list[Span]]:
     """Rows in which no span hides another, as far as a few rows allow."""
     stack: list[list[Span]] = [[]]
     for span in sorted(spans):
-        free = (row for row in stack if not row or row[-1].end <= span.start + OVERLAP)
-        if (row := next(free, None)) is None and len(stack) < STACKED_ROWS:
-            stack.append([])
-        (stack[-1] if row is None else row).append(span)
+        free = [row for row in stack if not row or row[-1].end <= span.start + OVERLAP]
+        if free:
+            free[0].append(span)
+        elif len(stack) < STACKED_ROWS:
+            stack.append([span])
+        else:
+            stack[-1].append(span)
     return stack
 
 
@@ -105,13 +109,13 @@ def segment_panel(description: Segment, time: Axis) -> Panel | None:
     found = defaultdict(list)
     for key, span in _lanes(description):
         found[key].append(span._replace(text=shortened(span.text, LABEL_LENGTH)))
-    every = [
-        (key, row)
-        for key, spans in found.items()
+    every: list[Lane] = []
+    for key, spans in found.items():
+        if key == _FAULTS:
+            every.append((key, spans))
         # Parts without any time, such as the objects in a picture, have no place on the axis.
-        if key == _FAULTS or any(span.end > time.low for span in spans)
-        for row in ([spans] if key == _FAULTS else _stacked(spans))
-    ]
+        elif any(span.end > time.low for span in spans):
+            every += [(key, row) for row in _stacked(spans)]
     if not every:
         return None
     lanes = every[:MOST_LANES][::-1]
@@ -125,8 +129,11 @@ def segment_panel(description: Segment, time: Axis) -> Panel | None:
     letter = (time.high - time.low) / LANE_LETTERS
     cramped = any(box.right - box.left < len(box.text) * letter for box in boxes)
     keyed = cramped and len(set(colours.values())) == len(colours)
+    heading = "Segments"
+    if len(every) > MOST_LANES:
+        heading += f": {MOST_LANES} of {len(every)} lanes"
     return Panel(
-        "Segments" + f": {MOST_LANES} of {len(every)} lanes" * (len(every) > MOST_LANES),
+        heading,
         time,
         names_axis("", [shortened(name, 13) for (_, name), _ in lanes]),
         boxes=boxes,

@@ -65,9 +65,9 @@ class Track:
         if self.series.kind.shape == "scalar" and (main or {"min", "max"} <= fields.keys()):
             yield self._scalar(main)
             return
-        shown = [main or next(iter(fields))]
-        for name in shown + ["variance"] * (main == "mean" and "variance" in fields):
-            yield from self._vector(name)
+        yield from self._vector(main or next(iter(fields)))
+        if main == "mean" and "variance" in fields:
+            yield from self._vector("variance")
 
     def _heading(self, *details: str) -> str:
         return ": ".join(filter(None, [title(self.key), ", ".join(filter(None, details))]))
@@ -75,7 +75,8 @@ class Track:
     def _scalar(self, main: str | None) -> Panel:
         fields, details = self.series.fields, []
         middle = self.field(main or "min")
-        line, shade = middle.mean if main else None, None
+        line = middle.mean if main else None
+        shade = None
         if self.series.unit == "state":
             line = middle.first
         elif {"min", "max"} <= fields.keys():
@@ -107,7 +108,11 @@ class Track:
         x = (edges[:-1] + edges[1:]) / 2
         if len(x) <= STEPPED_COLUMNS or np.isnan(drawn).any() or self.series.unit == "state":
             x, drawn = edges.repeat(2)[1:-1], drawn.repeat(2, axis=1)
-        curve = Curve(x, None if line is None else drawn[0], shade and (drawn[-2], drawn[-1]))
+        if line is not None:
+            line = drawn[0]
+        if shade is not None:
+            shade = drawn[-2], drawn[-1]
+        curve = Curve(x, line, shade)
         return Panel(heading, self.time, y, curve=curve, timed=True, height=CURVE_HEIGHT)
 
     def _vector(self, field: str) -> Iterator[Panel]:

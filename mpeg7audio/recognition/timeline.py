@@ -29,6 +29,9 @@ SHARE_AFTER_SILENCE = 0.25
 # In seconds, for a model that does not say how long its training clips were.
 TYPICAL_DURATION = 2.0
 
+# In place of the number of a turn.
+_SILENCE = -1
+
 
 def timeline(
     model: Recognizer, description: Description, switch_cost: float, silence: float
@@ -53,19 +56,21 @@ def timeline(
             _label(model, own, each)
             for own, (_, each) in zip(_turn_rows(rows, heard, turns), turns, strict=True)
         ]
-    # A frame belongs to the last turn that began at or before it, or else to silence, as -1.
+    # A frame belongs to the last turn that began at or before it, or else to silence.
     firsts = heard[[first for first, _ in turns]]
     owners = np.maximum(np.searchsorted(firsts, np.arange(len(rows)), "right") - 1, 0)
-    owners[silent | (not turns)] = -1
-    starts = np.flatnonzero(np.diff(owners, prepend=-2)).tolist()
+    owners[silent] = _SILENCE
+    if not turns:
+        owners[:] = _SILENCE
+    starts = np.flatnonzero(np.diff(owners, prepend=np.inf)).tolist()
     times = [*(start * hop for start in starts), description.duration or len(rows) * hop]
     segments = tuple(
         Segment(
             description.start + start,
             end - start,
-            annotations=() if owner < 0 else (labels[owner],),
+            annotations=() if owner == _SILENCE else (labels[owner],),
             criteria=CRITERIA,
-            silence=Silence(min_duration=SHORTEST) if owner < 0 else None,
+            silence=Silence(min_duration=SHORTEST) if owner == _SILENCE else None,
         )
         for (start, end), owner in zip(pairwise(times), owners[starts], strict=True)
     )
@@ -128,6 +133,19 @@ def _label(model: Recognizer, rows: Array, number: int) -> Annotation:
     return Annotation(model.labels[number], keyword=True, confidence=float(chances[number]))
 
 
+def _token(score: float, entered: int) -> complex:
+    """A path's score and the frame at which it entered its class, as one number.
+
+    NumPy orders complex numbers by the real part first, so a maximum over scores carries the frame
+    along. An argmax and a second array for the frames take a quarter to a half longer.
+    """
+    return complex(score, entered)
+
+
+def _score_and_entry(token: complex) -> tuple[float, int]:
+    return token.real, int(token.imag)
+
+
 def best_turns(
     scorer: Scorer, observations: Iterator[Array], costs: Array
 ) -> Sequence[tuple[int, int]]:
@@ -135,11 +153,11 @@ def best_turns(
 
     `costs` has the cost of switching just before each frame.
 
-    Each state keeps only its best score and the frame at which that path entered its class, as the
-    real and imaginary parts of one number: NumPy orders those by the real part first. So memory
-    does not grow with frames times states, nor time with the square of the number of classes.
+    This is the token passing form of the Viterbi algorithm: each state keeps only a `_token` for
+    its best path. So memory does not grow with frames times states, nor time with the square of the
+    number of classes.
     """
-    classes, states = len(scorer.hmms), max(np.diff(scorer.bounds))
+    classes, states = len(scorer.hmms), int(max(np.diff(scorer.bounds)))
     # A class with fewer states than another is padded with states that cannot be reached.
     exists = np.arange(states) < np.diff(scorer.bounds)[:, np.newaxis]
     initial, moves = np.zeros((classes, states)), np.zeros((states, classes, states))
@@ -149,18 +167,18 @@ def best_turns(
     with np.errstate(divide="ignore"):
         initial, moves = np.log(initial).astype(complex), np.log(moves).astype(complex)
     tokens, leader = np.full((classes, states), -np.inf, complex), 0.0
-    # For each frame, the class of the best path that ends there, and where it entered that class.
+    # For each frame, where the best path that ends there entered its class, and that class.
     leaders: list[tuple[int, int]] = []
     for block in observations:
         densities = np.zeros((len(block), classes, states), complex)
         densities[:, exists] = scorer.densities(block)
         for frame, density in enumerate(densities, len(leaders)):
             staying = np.maximum.reduce(tokens.T[..., np.newaxis] + moves)
-            tokens = np.maximum(staying, initial + complex(leader - costs[frame], frame)) + density
+            entering = initial + _token(leader - costs[frame], frame)
+            tokens = np.maximum(staying, entering) + density
             best = int(tokens.argmax())
-            token = tokens.item(best)
-            leader = token.real
-            leaders.append((int(token.imag), best // int(states)))
+            leader, entered = _score_and_entry(tokens.item(best))
+            leaders.append((entered, best // states))
     turns: list[tuple[int, int]] = []
     frame = len(leaders)
     while frame:

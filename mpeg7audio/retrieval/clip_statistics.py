@@ -10,6 +10,7 @@ Indexes store these vectors. A change to their values needs a new `retrieval.ent
 from collections import defaultdict
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
@@ -97,7 +98,8 @@ class QuarterOctaves:
             raise UnsuitableError(f"the envelope's resolution is {bands.resolution}, not 1/4")
         # How far each of our edges is from each of the envelope's, in octaves.
         gaps = np.arange(ALL_COLUMNS) / 4 - np.log2(np.array(bands.edges) / LO_EDGE)[:, np.newaxis]
-        columns = int(np.cumprod((abs(gaps) < EDGE_TOLERANCE).any(axis=0)).sum())
+        shared = (abs(gaps) < EDGE_TOLERANCE).any(axis=0)
+        columns = len(list(takewhile(bool, shared)))
         if columns < BASE_COLUMNS:
             raise UnsuitableError(
                 f"the envelope's bands, {bands.lo_edge:g} to {bands.hi_edge:g} Hz, "
@@ -117,7 +119,8 @@ class QuarterOctaves:
             if not ((block >= 0) & (block < 1e30)).all():
                 raise UnsuitableError("the envelope holds negative or non-finite power")
             power = block.astype(np.float32, copy=False) @ self._merge
-            yield np.concatenate([power, power[[-1] * (stop - first - len(power))]])
+            missing = stop - first - len(power)
+            yield np.concatenate([power, power[-1:].repeat(missing, axis=0)])
 
 
 def clip_statistics(envelope: Series) -> Array | None:
@@ -161,6 +164,7 @@ def _sums(power: Array, all_weights: Array, elapsed: float) -> dict[str, Array]:
     # Time runs in step with the weight, so that silence before or after a sound changes nothing.
     phase = np.pi * (elapsed + np.cumsum(weights) - weights / 2)
     level = decibels(power[:count, :BASE_COLUMNS].sum(axis=1, keepdims=True) + RANGE)
+    followed = np.hstack([level, cepstrum[:, :6]])
     terms = weights * np.cos(np.outer((1, 2, 3), phase))
     return {
         "weight": weights.sum(),
@@ -173,8 +177,8 @@ def _sums(power: Array, all_weights: Array, elapsed: float) -> dict[str, Array]:
         "curvature": weights @ curvature,
         "roughness": weights @ abs(curvature),
         "terms": terms.sum(axis=1, keepdims=True),
-        "course": terms @ np.hstack([level, cepstrum[:, :6]]),
-        "course_mean": weights @ np.hstack([level, cepstrum[:, :6]]),
+        "course": terms @ followed,
+        "course_mean": weights @ followed,
     }
 
 

@@ -45,7 +45,8 @@ _BLOCK_RUNS = 1 << 12
 _BLOCK_CODES = 1 << 20
 
 # The bits of each byte as -1 and 1, from the lowest.
-_SIGNS = (np.arange(256)[:, np.newaxis] >> np.arange(8) & 1).astype(np.float32) * 2 - 1
+_BYTES = np.arange(256, dtype=np.uint8)[:, np.newaxis]
+_SIGNS = np.where(np.unpackbits(_BYTES, axis=1, bitorder="little"), 1, -1).astype(np.float32)
 
 
 class Places(NamedTuple):
@@ -82,8 +83,9 @@ class Recordings:
         )
         owners: Array = np.digitize(anchors, self._bounds) - 1
         scores, frames = self._check(excerpt.changes, starts - REACH, owners)
-        order = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
-        best = order[np.unique(owners[order], return_index=True)[1]]
+        matching = np.argsort(-scores, kind="stable")[: np.count_nonzero(scores)]
+        _, first_of_each = np.unique(owners[matching], return_index=True)
+        best = matching[first_of_each]
         owners = owners[best]
         offsets = (frames[best] - PHASES * self._bounds[owners]) * float(HOP) - float(excerpt.start)
         return Places(self._entries[owners], scores[best], self._starts[owners] + offsets)
@@ -125,8 +127,9 @@ class Recordings:
             found.append(
                 np.array([first + starts[best], first + hits[examples[best]], votes[best]])
             )
-        nominated = np.hstack(found)
-        return nominated[:2, least(-nominated[2], count)]
+        starts, anchors, votes = np.hstack(found)
+        best = least(-votes, count)
+        return np.array([starts[best], anchors[best]])
 
     def _check(self, changes: Array, firsts: Array, owners: Array) -> tuple[Array, Array]:
         """The best score near each place, or 0 if it falls short, and the frame that gives it."""
@@ -142,13 +145,13 @@ class Recordings:
             some = slice(first, first + NOMINATIONS)
             at = firsts[some, np.newaxis] + np.arange(length)
             low, high = (self._bounds[owners[some] + side, np.newaxis] for side in (0, 1))
-            windows = self._codes.take(at, mode="clip") * ((low <= at) & (at < high))
+            windows = np.where((low <= at) & (at < high), self._codes.take(at, mode="clip"), 0)
             agreement = _signs(windows) @ queries.T
             # The weight of the frames in which both sound. The rest lowers the score, but less.
             shared = np.maximum((windows != 0).astype(np.float32) @ weights.T, 1)
             score = agreement / np.sqrt(whole * shared)
             evidence = np.arctanh((agreement / shared).clip(0, _SUREST)) * np.sqrt(shared)
-            score *= (score >= LEAST_SCORE) & (evidence >= LEAST_EVIDENCE)
+            score[(score < LEAST_SCORE) | (evidence < LEAST_EVIDENCE)] = 0
             scores[some] = score.max(axis=1)
             frames[some] += score.argmax(axis=1)
         return scores, frames

@@ -5,6 +5,9 @@ enough to rank places, but not to tell a true match from the best of the false o
 settles that. It is a 16-bit code for each frame. A bit says whether the ratio between two
 neighbouring bands rises over the next 90 ms, which level and codecs hardly alter. Silence is
 code 0. A query keeps the size of each change too, since a large one is seldom reversed by noise.
+
+These are Haitsma-Kalker codes (the Philips audio fingerprint), but on logarithms of the envelope's
+bands, and with half as many bits.
 """
 
 from collections.abc import Iterator
@@ -64,7 +67,7 @@ def frame_changes(envelope: Series) -> Iterator[Array]:
         totals = power.sum(axis=1, keepdims=True)
         slopes = np.diff(log_power(power + MASKED * totals), axis=1)
         sounding = np.minimum(totals[LAG:], totals[:-LAG]) > SILENT_POWER
-        changes = ((slopes[LAG:] - slopes[:-LAG]) / 2).clip(-1, 1) * sounding
+        changes = np.where(sounding, (slopes[LAG:] - slopes[:-LAG]) / 2, 0).clip(-1, 1)
         yield np.round(FULL_CHANGE * changes).astype(np.int8)
 
 

@@ -38,8 +38,8 @@ def _block_rows(file: str, block: Block) -> bytes:
 
 def _pieces(origin: Origin, description: Description) -> Iterator[bytes]:
     for fact in facts(description):
-        row = (origin.file, *fact[:6], None, None, fact.value, None, fact.text)
-        yield b",".join(map(_cell, row)) + b"\n"
+        row = {"file": origin.file, **fact._asdict()}
+        yield b",".join(_cell(row.get(column)) for column in COLUMNS) + b"\n"
     for block in blocks(description):
         yield _block_rows(origin.file, block)
 

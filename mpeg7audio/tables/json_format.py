@@ -50,10 +50,13 @@ def _pieces(origin: Origin, description: Description) -> Iterator[bytes]:
             values=None if value is None else [[float(value)]],
         )
     for block in blocks(description):
-        known = vars(block) | {"values": np.ascontiguousarray(block.values)}
+        known = vars(block) | {
+            "values": np.ascontiguousarray(block.values),
+            "unit": block.unit or None,
+        }
         if np.isnan(block.low_hz).all():
             known |= {"low_hz": None, "high_hz": None}
-        yield _record(file=origin.file, **known | {"unit": block.unit or None})
+        yield _record(file=origin.file, **known)
 
 
 def _with_example(pieces: Iterable[bytes]) -> Iterator[bytes]:

@@ -66,15 +66,16 @@ def _table(found: list[Fact]) -> Array:
 
 
 def _pieces(origin: Origin, description: Description) -> Iterator[Piece]:
-    prefix = origin.place and f"{origin.place}/"
+    prefix = f"{origin.place}/" if origin.place else ""
     groups = defaultdict(list)
     for fact in facts(description):
         groups[fact.descriptor].append(fact)
     for descriptor, found in groups.items():
         yield from _whole(prefix + descriptor, _table(found))
     for number, segment in enumerate(description.walk()):
+        folder = f"{prefix}segment_{number}/" if number else prefix
         for key, series in segment.descriptors.items():
-            yield from _series(f"{prefix}{f'segment_{number}/' if number else ''}{key}", series)
+            yield from _series(folder + key, series)
     for name, model in sound_models(description):
         if model.basis:
             yield from _series(f"{prefix}{name}.basis", model.basis)

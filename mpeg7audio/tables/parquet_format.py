@@ -38,7 +38,7 @@ _LONG = _schema(COLUMNS)
 def _numbers(values: Array) -> Any:
     """An Arrow array with null for NaN."""
     values = np.ascontiguousarray(values)
-    known = pa.py_buffer(np.packbits(values == values, bitorder="little"))
+    known = pa.py_buffer(np.packbits(~np.isnan(values), bitorder="little"))
     buffers = [known, pa.py_buffer(values)]
     return pa.Array.from_buffers(pa.from_numpy_dtype(values.dtype), len(values), buffers)
 

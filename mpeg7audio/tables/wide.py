@@ -24,7 +24,7 @@ class Frames(NamedTuple):
 
 
 def column_names(series: Series, key: str) -> list[str]:
-    """Such as `power`, `projection_3`, `envelope_62.5_74.33Hz` or `signature_mean_250_297.3Hz`."""
+    """Such as `power`, `projection_3`, `envelope_62.5_74.3Hz` or `flatness_1000_1189Hz`."""
     names = []
     for field, values in series.fields.items():
         shape = values.shape if series.hop is None else values.shape[1:]
@@ -38,8 +38,11 @@ def column_names(series: Series, key: str) -> list[str]:
 
 
 def _band(low: float, high: float) -> str:
-    low_text, high_text = (f"{edge:.{0 if edge >= 1000 else 1}f}" for edge in (low, high))
-    return f"over_{low_text}" if np.isnan(high) else f"{low_text}_{high_text}"
+    return f"over_{_edge(low)}" if np.isnan(high) else f"{_edge(low)}_{_edge(high)}"
+
+
+def _edge(hertz: float) -> str:
+    return f"{hertz:.0f}" if hertz >= 1000 else f"{hertz:.1f}"
 
 
 def _side_by_side(fields: Iterable[Array], length: int) -> Array:

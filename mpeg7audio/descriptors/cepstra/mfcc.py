@@ -35,6 +35,10 @@ def triangles(frequencies: Array, corners: Array) -> Array:
 
 @lru_cache(maxsize=16)
 def _cosines(bands: int, coefficients: int) -> Array:
+    """The columns of the orthonormal DCT-II that are kept.
+
+    Importing scipy.fft for its `dct` would nearly double the time to classify a clip.
+    """
     phases = np.outer(np.arange(bands) + 0.5, np.arange(1, coefficients + 1)) * np.pi / bands
     cosines: Array = (np.sqrt(2 / bands) * np.cos(phases)).astype(np.float32)
     return cosines

@@ -46,7 +46,7 @@ class Nmfcc(Extractor):
         super().__init__(analysis)
         settings = analysis.settings
         self.framing, self.corners = analysis.framing, settings.corners
-        self.filters = len(self.corners) - 2 if self.corners else settings.filters or BANDS
+        self.filters = len(self.corners) - 2 if self.corners else (settings.filters or BANDS)
         self.coefficients = coefficient_count("nmfcc", settings.dimensions, self.filters)
         if self.corners is None:
             self.fine = Envelope(
@@ -66,9 +66,8 @@ class Nmfcc(Extractor):
             return {"nmfcc": cepstra(energies, self.coefficients)}
         if not len(power):
             return {}
-        return {
-            "magnitudes": band_magnitudes(self.fine.filters(power), self.fine.bands)[np.newaxis]
-        }
+        magnitudes = band_magnitudes(self.fine.filters(power), self.fine.bands)
+        return {"magnitudes": magnitudes[np.newaxis]}
 
     def finish(self, measured: Measured) -> Extracted:
         tracks = measured.tracks

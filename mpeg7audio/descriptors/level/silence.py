@@ -24,6 +24,17 @@ LOWEST_THRESHOLD, HIGHEST_THRESHOLD = 1e-8, 1e-5
 CERTAIN_MARGIN = 20
 
 
+def quiet_threshold(loudest: float) -> float:
+    """The power under which a block is quiet, from that of the loudest block."""
+    return min(max(loudest * UNDER_LOUDEST, LOWEST_THRESHOLD), HIGHEST_THRESHOLD)
+
+
+def confidence(power: float, threshold: float) -> float:
+    """How sure it is that a stretch of this mean power is silent, from 0.5 to 1."""
+    margin = 10 * np.log10(threshold / max(power, POWER_FLOOR))
+    return round(float(min(0.5 + 0.5 * margin / CERTAIN_MARGIN, 1)), 2)
+
+
 def quiet_runs(power: Array, threshold: float, shortest: int) -> Iterator[tuple[int, int]]:
     """The first and stop of each run of at least `shortest` values under the threshold."""
     first = offset = 0
@@ -52,16 +63,14 @@ class SilentSegments(Extractor):
 
     def finish(self, measured: Measured) -> Extracted:
         power = measured.tracks["varying power"]
-        loudest = float(max(block.max() for block in blocks(power)))
-        threshold = min(max(loudest * UNDER_LOUDEST, LOWEST_THRESHOLD), HIGHEST_THRESHOLD)
+        threshold = quiet_threshold(float(max(block.max() for block in blocks(power))))
         duration = Fraction(measured.samples, self.analysis.rate)
         segments = []
         for first, stop in quiet_runs(power, threshold, int(SHORTEST / BLOCK)):
             level = sum(float(block.sum()) for block in blocks(power[first:stop])) / (stop - first)
-            margin = 10 * np.log10(threshold / max(level, POWER_FLOOR))
-            confidence = round(float(min(0.5 + 0.5 * margin / CERTAIN_MARGIN, 1)), 2)
-            start, end = first * BLOCK, duration if stop == len(power) else stop * BLOCK
-            silence = Silence(confidence, SHORTEST)
+            start = first * BLOCK
+            end = duration if stop == len(power) else stop * BLOCK
+            silence = Silence(confidence(level, threshold), SHORTEST)
             segments.append(Segment(start, end - start, criteria="silence", silence=silence))
         return Extracted(segments=tuple(segments))
 

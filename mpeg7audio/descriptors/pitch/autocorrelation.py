@@ -9,9 +9,20 @@ import numpy as np
 from mpeg7audio.analysis.cutting import span
 from mpeg7audio.analysis.extractor import Analysis, Extracted, Extractor, Measured, Tracks
 from mpeg7audio.analysis.stretch import Stretch
+from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.series import Series
 
 FIRST_LAG, LAST_LAG = 2, 66
+
+
+def autocorrelation(products: Array, sums: Array, pairs: Array) -> Array:
+    """r_k from three totals for each lag k from 0: of x_t x_{t+k}, of x_t + x_{t+k}, and of 1."""
+    mean = sums[0] / (2 * pairs[0])
+    covariances = products - mean * sums + mean**2 * pairs
+    # What rounding leaves of a constant is not variance.
+    varies = covariances[0] > 1e-12 * products[0]
+    correlations: Array = covariances / (covariances[0] if varies else np.inf)
+    return correlations
 
 
 class Autocorrelation(Extractor):
@@ -30,11 +41,7 @@ class Autocorrelation(Extractor):
         return {"lagged": np.array([[products, sums, pairs]])}
 
     def finish(self, measured: Measured) -> Extracted:
-        products, sums, pairs = measured.tracks["lagged"].sum(axis=0)
-        mean = sums[0] / (2 * pairs[0])
-        covariances = products - mean * sums + mean**2 * pairs
-        varies = covariances[0] > 1e-12 * products[0]
-        values = covariances[FIRST_LAG:] / (covariances[0] if varies else np.inf)
+        values = autocorrelation(*measured.tracks["lagged"].sum(axis=0))[FIRST_LAG:]
         attributes = {"firstLag": FIRST_LAG, "sampleRate": self.analysis.rate}
         fields = {"raw": values.astype(np.float32)}
         return Extracted((Series("autocorrelation", fields, None, attributes),))

@@ -7,12 +7,19 @@ import numpy as np
 
 from mpeg7audio.analysis.extractor import Analysis, Extracted, Extractor, Measured, Tracks
 from mpeg7audio.analysis.stretch import Stretch
-from mpeg7audio.description.arrays import blocks
+from mpeg7audio.description.arrays import Array, blocks
 from mpeg7audio.description.series import Series
 from mpeg7audio.descriptors.pitch.periods import LO_LIMIT
 
 HI_LIMIT = 5000.0
 VOICED = 0.6
+
+
+def fundamental(period: Array, periodicity: Array, hi_limit: float) -> tuple[Array, Array]:
+    """Each frame's pitch and confidence, from its best period in seconds and that peak's height."""
+    hertz = 1 / np.maximum(period, 1e-9)
+    voiced = (periodicity >= VOICED) & (hertz >= LO_LIMIT) & (hertz <= hi_limit)
+    return np.where(voiced, hertz, 0), np.where(voiced, periodicity, 0)
 
 
 class Fundamental(Extractor):
@@ -25,10 +32,9 @@ class Fundamental(Extractor):
         self.hi_limit = min(HI_LIMIT, analysis.rate / 2)
 
     def measure(self, stretch: Stretch) -> Tracks:
-        periodicity = stretch.tracks["periodicity"]
-        hertz = 1 / np.maximum(stretch.tracks["period"], 1e-9)
-        voiced = (periodicity >= VOICED) & (hertz >= LO_LIMIT) & (hertz <= self.hi_limit)
-        return {"fundamental": hertz * voiced, "confidence": periodicity * voiced}
+        period, periodicity = stretch.tracks["period"], stretch.tracks["periodicity"]
+        hertz, confidence = fundamental(period, periodicity, self.hi_limit)
+        return {"fundamental": hertz, "confidence": confidence}
 
     def finish(self, measured: Measured) -> Extracted:
         fields = {"raw": measured.tracks["fundamental"], "weight": measured.tracks["confidence"]}

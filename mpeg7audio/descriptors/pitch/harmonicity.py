@@ -32,6 +32,34 @@ _SINCS = np.sinc(_DISTANCES) * np.cos(np.pi / 2 * _DISTANCES / (REACH + 1)) ** 2
 _DELAYS = (_SINCS / _SINCS.sum(axis=1, keepdims=True)).astype(np.float32)
 
 
+def comb(frames: Array, earlier: Array, periodic: Array) -> tuple[Array, Array]:
+    """The harmonic ratio, and what the comb filter leaves. Both arrays of frames are overwritten.
+
+    `earlier` is each frame as it was one period before, and `periodic` says which have a period.
+    """
+    # A DC offset would correlate at any lag.
+    earlier -= row_means(earlier)
+    product = np.where(periodic, np.maximum(np.vecdot(frames, earlier), 0), 0)
+    gain = product / np.maximum(np.vecdot(earlier, earlier), 1e-30)
+    centred = frames - row_means(frames)
+    explained = gain * product / np.maximum(np.vecdot(centred, centred), 1e-30)
+    earlier *= gain[:, np.newaxis]
+    frames -= earlier
+    return np.sqrt(np.minimum(explained, 1)), frames
+
+
+def upper_limit(whole: Array, combed: Array, edges: Array) -> Array:
+    """One of `edges` for each frame, from its envelopes before and after the comb filter."""
+    removed = _power_above(combed) < 0.5 * _power_above(whole)
+    highest = edges[::-1][removed.argmax(axis=1)]
+    return np.where(removed.any(axis=1), highest, edges[0])
+
+
+def _power_above(envelope: Array) -> Array:
+    """The power above each edge, from the highest edge down."""
+    return np.cumsum(envelope[:, :0:-1], axis=1)
+
+
 class Harmonicity(Extractor):
     """Uses the spectral frames. The first ones, with no past, are compared with what follows."""
 
@@ -58,19 +86,16 @@ class Harmonicity(Extractor):
         samples = span(stretch, origin, starts[-1] + self.after)
         delayed = np.stack([samples, *(np.convolve(samples, taps, "same") for taps in _DELAYS)])
         windows = sliding_window_view(delayed, self.framing.length, axis=1)
-        whole = self._from_top(stretch.power(self.framing))
+        whole = self.filters(stretch.power(self.framing))
         batch = max(BATCH_SAMPLES // self.framing.fft_size, 1)
-        for some in (slice(first, first + batch) for first in range(0, len(starts), batch)):
+        for first in range(0, len(starts), batch):
+            some = slice(first, first + batch)
             frames = windows[0, starts[some] - origin]
             earlier = windows[lags[some] % PHASES, starts[some] - origin - lags[some] // PHASES]
-            ratio[some], combed = _comb(frames, earlier, lags[some] != 0)
-            removed = self._from_top(self.framing.power(combed)) < 0.5 * whole[some]
-            limit[some] = self.octaves[::-1][np.where(removed.any(1), removed.argmax(1), -1)]
+            ratio[some], combed = comb(frames, earlier, lags[some] != 0)
+            left = self.filters(self.framing.power(combed))
+            limit[some] = upper_limit(whole[some], left, self.octaves)
         return tracks
-
-    def _from_top(self, power: Array) -> Array:
-        """The power above each edge, from the highest edge down."""
-        return np.cumsum(self.filters(power)[:, :0:-1], axis=1)
 
     def finish(self, measured: Measured) -> Extracted:
         return Extracted(
@@ -79,19 +104,6 @@ class Harmonicity(Extractor):
                 for name in ("harmonic_ratio", "upper_limit_of_harmonicity")
             )
         )
-
-
-def _comb(frames: Array, earlier: Array, periodic: Array) -> tuple[Array, Array]:
-    """The correlation of the two, and what is left of `frames`. Both are overwritten."""
-    # A DC offset would correlate at any lag.
-    earlier -= row_means(earlier)
-    product = np.maximum(np.vecdot(frames, earlier), 0) * periodic
-    gain = product / np.maximum(np.vecdot(earlier, earlier), 1e-30)
-    centred = frames - row_means(frames)
-    explained = gain * product / np.maximum(np.vecdot(centred, centred), 1e-30)
-    earlier *= gain[:, np.newaxis]
-    frames -= earlier
-    return np.sqrt(np.minimum(explained, 1)), frames
 
 
 EXTRACTOR = Harmonicity

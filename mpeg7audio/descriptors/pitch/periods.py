@@ -1,8 +1,9 @@
 """Each frame's best period, which the fundamental, harmonicity and timbre share.
 
-The autocorrelation of a Hann-windowed frame is divided by that of the window (Boersma 1993).
-The window is three of the longest periods, and has the centre of the spectral frame. The best
-period is the shortest one whose peak is nearly as high as the highest.
+The autocorrelation of a Hann-windowed frame is divided by that of the window. This is Boersma's
+method (1993), as in Praat, but without its search for a path across frames. The window is three of
+the longest periods, and has the centre of the spectral frame. The best period is the shortest one
+whose peak is nearly as high as the highest.
 """
 
 import math
@@ -12,7 +13,7 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from mpeg7audio.analysis.cutting import frame_starts, span
-from mpeg7audio.analysis.extractor import Analysis, Extracted, Extractor, Measured, Tracks
+from mpeg7audio.analysis.extractor import Analysis, Extractor, Tracks
 from mpeg7audio.analysis.framing import BATCH_SAMPLES
 from mpeg7audio.analysis.peaks import refine
 from mpeg7audio.analysis.stretch import Stretch
@@ -24,13 +25,13 @@ WINDOW_PERIODS = 3
 LAGS = 4096
 # The spectrum is tilted down from here, in Hz. That widens the peaks and weakens hiss.
 TILT = 2500.0
-# Nothing under the first frequency counts, and everything over the second does.
-RUMBLE = (12.0, 28.0)
+# In Hz: no rumble counts, and the weights rise from there until all the spectrum does.
+RUMBLE, FULL_WEIGHT = 12.0, 28.0
 # What a peak loses for each doubling of its lag, since every multiple of a period is one too.
 OCTAVE_COST = 0.015
 # A peak at the best lag divided by one of these wins if it has this share of the height.
 DIVISORS = np.array([7, 6, 5, 4, 3, 2, 1])
-NEARLY = 0.92
+DIVISOR_SHARE = 0.92
 # The peak at lag zero ends where the correlation first falls under this.
 DIP = 0.3
 # The middle of the window must hold this share of its power, or the sound is a neighbour's.
@@ -54,7 +55,7 @@ class _Correlator:
         spectrum = np.fft.rfft(self.window, self.size)[: self.bins]
         self.leakage = (spectrum[:32] / spectrum[0]).astype(np.complex64)
         hertz = np.arange(self.bins) * rate / self.size
-        weights = np.interp(hertz, RUMBLE, (0, 1)) / (1 + (hertz / TILT) ** 2)
+        weights = np.interp(hertz, (RUMBLE, FULL_WEIGHT), (0, 1)) / (1 + (hertz / TILT) ** 2)
         self.weights = weights.astype(np.float32)
         taper = np.fft.irfft(np.abs(spectrum) ** 2, LAGS)[: self.lags]
         self.untaper = (taper[0] / taper).astype(np.float32)
@@ -78,9 +79,8 @@ class _Correlator:
         """The whole lag of each frame's highest peak after the one at zero, or 0 if it has none."""
         dips = (correlation < DIP).argmax(axis=1).astype(np.int16)
         scores = correlation * self.preference
-        scores *= self.numbers > dips[:, np.newaxis]
-        lags: Array = scores.argmax(axis=1) * (dips > 0)
-        return lags
+        scores[self.numbers <= dips[:, np.newaxis]] = 0
+        return np.where(dips > 0, scores.argmax(axis=1), 0)
 
     def periods(self, correlation: Array, lags: Array) -> tuple[Array, Array]:
         """The period in seconds and the height of its peak. Both are 0 where there is no peak."""
@@ -92,10 +92,14 @@ class _Correlator:
         tops = np.take_along_axis(nearby, correlation[rows, nearby].argmax(2, keepdims=True), 2)
         left, middle, right = np.moveaxis(correlation[rows, tops + np.arange(-1, 2)], 2, 0)
         offsets, heights = refine(left, middle, right)
-        heights *= (middle >= left) & (middle >= right) & (lags[:, np.newaxis] > 0)
-        chosen = frames, (heights >= NEARLY * heights[:, -1:]).argmax(axis=1)
-        height = np.clip(heights[chosen], 0, 1) * (heights[:, -1] > 0)
-        return (tops[..., 0] + offsets)[chosen] / self.lag_rate * (height > 0), height
+        is_peak = (middle >= left) & (middle >= right) & (lags[:, np.newaxis] > 0)
+        heights = np.where(is_peak, heights, 0)
+        # The last divisor is 1, so the last candidate is the best lag itself.
+        undivided = heights[:, -1]
+        chosen = (heights >= DIVISOR_SHARE * undivided[:, np.newaxis]).argmax(axis=1)
+        height = np.where(undivided > 0, np.clip(heights[frames, chosen], 0, 1), 0)
+        lag = tops[frames, chosen, 0] + offsets[frames, chosen]
+        return np.where(height > 0, lag / self.lag_rate, 0), height
 
 
 _correlator = lru_cache(maxsize=8)(_Correlator)
@@ -127,12 +131,9 @@ class Periods(Extractor):
             frames = windows[starts[some] - starts[0]]
             count = len(frames)
             correlation[some] = correlator.correlate(frames, padded[:count], power[:count])
-            lags[some] = correlator.best_lags(correlation[some]) * _is_present(frames)
+            lags[some] = np.where(_is_present(frames), correlator.best_lags(correlation[some]), 0)
         period, height = correlator.periods(correlation, lags)
         return {"period": period.astype(np.float32), "periodicity": height.astype(np.float32)}
-
-    def finish(self, measured: Measured) -> Extracted:
-        return Extracted()
 
 
 def _is_present(frames: Array) -> Array:

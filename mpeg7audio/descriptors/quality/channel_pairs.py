@@ -19,16 +19,36 @@ LONGEST_DELAY = Fraction(1, 50)
 # Channels came from one if they correlate this well at some lag within this many samples.
 MONO_CORRELATION, MONO_LAGS = 0.99, 5
 # A periodic sound matches at many delays. The shortest that is this near the best one is taken.
-NEARLY = 0.995
+EQUALLY_GOOD = 0.995
 
 
 @dataclass(frozen=True)
 class Compared:
-    """The three vectors by name, how far to trust the delays, and whether all is one signal."""
+    """Values for the later channels, how far to trust the delays, and whether all is one signal."""
 
-    values: dict[str, Array]
+    relative_delay: Array
+    balance: Array
+    correlation: Array
     reliability: float
     is_mono: bool
+
+
+def best_lag(correlation: Array) -> tuple[float, float]:
+    """By how many samples the other channel is later, and its correlation there, in size.
+
+    `correlation` is the cross-correlation, with lag zero in the middle.
+    """
+    size = np.abs(correlation)
+    peaks = np.flatnonzero((size[1:-1] >= size[:-2]) & (size[1:-1] >= size[2:])) + 1
+    if not len(peaks):
+        return 0, 0
+    signs = np.sign(correlation[peaks])
+    offsets, heights = refine(*(signs * correlation[peaks + side] for side in (-1, 0, 1)))
+    lags = peaks + offsets - len(correlation) // 2
+    near_best = np.flatnonzero(heights >= EQUALLY_GOOD * heights.max())
+    # Inverted polarity is the explanation only when nothing else is as good.
+    best = min(near_best, key=lambda peak: (signs[peak] < 0, abs(lags[peak])))
+    return lags[best], heights[best]
 
 
 class ChannelPairs(Extractor):
@@ -51,15 +71,14 @@ class ChannelPairs(Extractor):
         reference = span(stretch, first, stop, stretch.channels[self.rows[0]]).reshape(-1, length)
         conjugate = np.fft.rfft(reference, self.size, norm="ortho").conj()
         norms = np.sqrt(np.vecdot(reference, reference))[:, np.newaxis]
+        near_lags = slice(reach - MONO_LAGS, reach + MONO_LAGS + 1)
         by_lag, by_block = [], []
         for row in self.rows[1:]:
             other = span(stretch, first - reach, stop + reach, stretch.channels[row])
             wide = sliding_window_view(other, length + 2 * reach)[::length]
             cross = (np.fft.rfft(wide, self.size, norm="ortho") * conjugate).sum(axis=0)
             by_lag.append(np.fft.irfft(cross, self.size, norm="forward")[: 2 * reach + 1])
-            near = sliding_window_view(wide, length, 1)[
-                :, reach - MONO_LAGS : reach + MONO_LAGS + 1
-            ]
+            near = sliding_window_view(wide, length, 1)[:, near_lags]
             scales = norms * np.sqrt(np.vecdot(near, near))
             correlations = np.vecdot(near, reference[:, np.newaxis]) / np.maximum(scales, 1e-30)
             sounding = (norms[:, 0] > 0) | near[:, MONO_LAGS].any(axis=1)
@@ -71,37 +90,20 @@ class ChannelPairs(Extractor):
 
     def compared(self, tracks: Tracks, energies: Array) -> Compared:
         """The results, given each channel's energy. A lone channel is compared with itself."""
-        names = ("relative_delay", "balance", "cross_channel_correlation")
         if len(self.rows) < 2:
-            return Compared(dict(zip(names, np.array([[0], [0], [1]]), strict=True)), 1.0, True)
+            return Compared(np.zeros(1), np.zeros(1), np.ones(1), reliability=1.0, is_mono=True)
         products, sums = (
             np.sum([block.sum(axis=0) for block in blocks(tracks[name])], axis=0)
             for name in ("products by lag", "block correlations")
         )
         products /= np.sqrt(energies[0] * energies[1:, np.newaxis])
-        lags, heights = np.array([self._best_lag(row) for row in products]).T
+        lags, heights = np.array([best_lag(row) for row in products]).T
         correlations = np.clip(sums[:, :-1] / np.maximum(sums[:, -1:], 1), -1, 1)
-        values = (
-            0 - 1000 * lags.round(2) / self.analysis.rate,
-            10 * np.log10(energies[0] / energies[1:]),
-            correlations[:, MONO_LAGS],
-        )
         return Compared(
-            dict(zip(names, values, strict=True)),
-            round(float(min(heights.min(), 1)), 3),
-            bool((correlations.max(axis=1) > MONO_CORRELATION).all()),
+            # Subtracting from 0 gives no delay as 0, where a minus sign would give -0.
+            relative_delay=0 - 1000 * lags.round(2) / self.analysis.rate,
+            balance=10 * np.log10(energies[0] / energies[1:]),
+            correlation=correlations[:, MONO_LAGS],
+            reliability=round(float(min(heights.min(), 1)), 3),
+            is_mono=bool((correlations.max(axis=1) > MONO_CORRELATION).all()),
         )
-
-    def _best_lag(self, correlation: Array) -> tuple[float, float]:
-        """By how many samples the other channel is later, and its correlation there, in size."""
-        size = np.abs(correlation)
-        peaks = np.flatnonzero((size[1:-1] >= size[:-2]) & (size[1:-1] >= size[2:])) + 1
-        if not len(peaks):
-            return 0, 0
-        signs = np.sign(correlation[peaks])
-        offsets, heights = refine(*(signs * correlation[peaks + side] for side in (-1, 0, 1)))
-        lags = peaks + offsets - self.reach
-        near_best = np.flatnonzero(heights >= NEARLY * heights.max())
-        # Inverted polarity is the explanation only when nothing else is as good.
-        best = min(near_best, key=lambda peak: (signs[peak] < 0, abs(lags[peak])))
-        return lags[best], heights[best]

@@ -1,8 +1,9 @@
 """Clicks: impulses of up to a millisecond that stand alone above the sound around them.
 
 Each sample is predicted from both sides by a linear model of its block, and what the prediction
-misses is the height of an impulse there. A natural attack rings on afterwards, and the pulses of
-a voice have others like them on both sides, so neither counts.
+misses is the height of an impulse there: autoregressive click detection with a matched filter. A
+natural attack rings on afterwards, and the pulses of a voice have others like them on both sides,
+so neither counts.
 """
 
 import math
@@ -32,6 +33,7 @@ THRESHOLDS = np.array(
         [0.06, 3, 1.5, 1],
     ]
 )
+LEAST_HEIGHT, LEAST_OVER_NEAR = THRESHOLDS.min(axis=0)[:2]
 # Gaussian noise all but never passes this many times its mean peak, taken on the quieter far side.
 ABOVE_NOISE = 4.2
 
@@ -47,6 +49,7 @@ def interpolation_errors(samples: Array) -> Array:
     correlation = np.column_stack(lagged).astype(np.float64)
     # A little white noise keeps the equations solvable for a pure tone, and for silence.
     correlation[:, 0] = correlation[:, 0] * (1 + 1e-5) + 1e-9
+    # The Yule-Walker equations. scipy.linalg.solve_toeplitz, block by block, is 40 times slower.
     predictors = np.linalg.solve(correlation[:, _TOEPLITZ], correlation[:, 1:, np.newaxis])
     taps = np.zeros((len(wide), FFT_SIZE), np.float32)
     taps[:, 0], taps[:, 1 : ORDER + 1] = 1, -predictors[..., 0]
@@ -87,7 +90,7 @@ class Clicks:
         return np.column_stack([places, places + 1])
 
     def _standing_out(self, peaks: Array) -> Array:
-        cells = np.flatnonzero(peaks[self.far : -self.far - 1] > THRESHOLDS[:, 0].min()) + self.far
+        cells = np.flatnonzero(peaks[self.far : -self.far - 1] > LEAST_HEIGHT) + self.far
         totals = np.append(0, np.cumsum(peaks.astype(np.float64)))
         means = (totals[self.near :] - totals[: -self.near]) / self.near
         near = np.maximum(means[cells - self.guard - self.near], means[cells + self.guard + 1])
@@ -95,14 +98,13 @@ class Clicks:
             totals[cells] - totals[cells - self.far],
             totals[cells + self.far + 1] - totals[cells + 1],
         )
-        floor = np.maximum(
-            THRESHOLDS[:, 1].min() * near, ABOVE_NOISE * np.minimum(*sides) / self.far
-        )
+        floor = np.maximum(LEAST_OVER_NEAR * near, ABOVE_NOISE * np.minimum(*sides) / self.far)
         rising = peaks[cells] > floor
         cells, near = cells[rising], near[rising]
         bounds = np.add.outer(cells, [-self.far, -self.guard, self.guard + 1, self.far + 1])
         before, own, after = np.maximum.reduceat(peaks, bounds.ravel()).reshape(-1, 4).T[:3]
-        against = np.stack([np.ones(len(own)), near, *np.sort([before, after], axis=0)])
+        quieter, louder = np.minimum(before, after), np.maximum(before, after)
+        against = np.stack([np.ones(len(own)), near, quieter, louder])
         passed = (own > THRESHOLDS[..., np.newaxis] * against).all(axis=1).any(axis=0)
         clicks: Array = cells[passed & (peaks[cells] == own)]
         return clicks

@@ -20,6 +20,11 @@ GAP = 0.005
 # Events listed for each class, shared equally among the channels.
 MOST_EVENTS = 4000
 
+# After a fault's first and stop come its channel's row in the stretch, and its place in NAMES.
+FAULT_ROW, FAULT_CLASS = 2, 3
+# After the columns of a run's end come whether it is the last sample, and its channel's row.
+END_IS_LAST, END_ROW = -2, -1
+
 
 def joined(spans: Array, gap: int) -> Array:
     """Rows of first and stop in order, with those that overlap or nearly touch made one."""
@@ -68,14 +73,14 @@ class Faults(Extractor):
             for places in (runs.firsts, runs.lasts)
         )
 
-        def ends(numbers: Array, last: bool) -> Array:
+        def ends(numbers: Array, *, last: bool) -> Array:
             rows = runs.ends((runs.lasts if last else runs.firsts)[numbers], last=last)
             rows[:, PLACE] += origin
             return np.column_stack([rows, np.full(len(rows), last)])
 
         inside = runs.suspects(np.flatnonzero(opens & closes))
-        loose = [ends(closes & ~opens, True), ends(opens & ~closes, False)]
-        return judge(ends(inside, False), ends(inside, True)), np.concatenate(loose)
+        loose = [ends(closes & ~opens, last=True), ends(opens & ~closes, last=False)]
+        return judge(ends(inside, last=False), ends(inside, last=True)), np.concatenate(loose)
 
     def finish(self, measured: Measured) -> Extracted:
         rate, channels = self.analysis.rate, self.analysis.channels
@@ -94,15 +99,16 @@ class Faults(Extractor):
 
     def _earliest(self, tracks: Tracks, row: int, most: int) -> Iterator[tuple[str, Array, int]]:
         """For each class in one channel: its first events, and roughly how many there are."""
-        ends = tracks["loose ends"][tracks["loose ends"][:, -1] == row]
-        pairs = np.flatnonzero(np.diff(ends[:, -2]) == 1)
+        ends = tracks["loose ends"][tracks["loose ends"][:, END_ROW] == row]
+        is_last = ends[:, END_IS_LAST] == 1
+        pairs = np.flatnonzero(~is_last[:-1] & is_last[1:])
         crossing = judge(ends[pairs], ends[pairs + 1])
         runs = np.empty((0, 2), np.int64)
         for number, name in enumerate(NAMES):
             kept = known = joined(crossing.get(name, runs[:0]), self.gap)
             count = len(known)
             for block in blocks(tracks["faults"]):
-                spans = block[(block[:, 2] == row) & (block[:, 3] == number), :2]
+                spans = block[(block[:, FAULT_ROW] == row) & (block[:, FAULT_CLASS] == number), :2]
                 if name == CLICK:
                     # The edges of the other faults are sharp too, and are reported already.
                     spans = _away_from(spans, runs, self.gap)

@@ -26,6 +26,8 @@ FLAT_TOP = 0.03
 LIVELY, UNLIKELY = 0.6, 1e-10
 # A flat top that is the highest point around is rare in itself, so less evidence will do.
 LIVELY_TOP, UNLIKELY_TOP = 0.1, 1e-5
+# Audio that repeats this often was upsampled by repeating samples, and has flat tops everywhere.
+UPSAMPLED = 0.45
 
 # The columns of the row for one end of a run.
 PLACE, VALUE, CHANCE, TOP_CHANCE = range(4)
@@ -48,7 +50,7 @@ class Runs:
         firsts, lasts = self.firsts[among], self.lasts[among]
         sizes, steps = np.abs(self.samples[firsts]), lasts - firsts
         beside = np.maximum(self._repeats(firsts - NEIGHBOURS), self._repeats(lasts))
-        rare = _is_unlikely(beside, steps + (sizes == 0)) & ((steps > 1) | (sizes == 0))
+        rare = _is_unlikely(beside, _coincidences(steps, sizes)) & ((steps > 1) | (sizes == 0))
         suspects: Array = among[rare | (sizes == 1) | ((sizes > FLAT_TOP) & (steps > 1))]
         return suspects
 
@@ -71,8 +73,7 @@ class Runs:
         by_size[mean_step < FAINTEST_MOTION] = 1
         repeats = self._repeats(starts)
         chance = np.maximum(by_size, repeats)
-        # Audio that was upsampled by repeating samples has flat tops everywhere.
-        top = self._is_top(places if last else places - self.reach, values) & (repeats < 0.45)
+        top = self._is_top(places if last else places - self.reach, values) & (repeats < UPSAMPLED)
         return np.column_stack([places, values, chance, np.where(top, by_size, 1)])
 
     def _is_top(self, starts: Array, values: Array) -> Array:
@@ -83,6 +84,11 @@ class Runs:
         )
         top: Array = np.where(values > 0, highest <= values, lowest >= values)
         return top & (np.abs(values) > FLAT_TOP)
+
+
+def _coincidences(steps: Array, values: Array) -> Array:
+    """Each repeat is one, and that the repeated value is exactly zero is another."""
+    return np.where(values == 0, steps + 1, steps)
 
 
 def _is_unlikely(
@@ -99,7 +105,7 @@ def judge(firsts: Array, lasts: Array) -> dict[str, Array]:
     worse = np.maximum(firsts, lasts)
     flat_top = _is_unlikely(worse[:, TOP_CHANCE], steps, LIVELY_TOP, UNLIKELY_TOP) & (steps > 1)
     clipped = (np.abs(values) == 1) | flat_top
-    stuck = _is_unlikely(worse[:, CHANCE], steps + (values == 0)) & ~clipped
+    stuck = _is_unlikely(worse[:, CHANCE], _coincidences(steps, values)) & ~clipped
     return {
         CLIP: spans[clipped],
         ZERO: spans[stuck & (values == 0)],

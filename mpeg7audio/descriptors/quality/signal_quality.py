@@ -26,6 +26,21 @@ SPECTRUM_HOP = Fraction(1, 100)
 BANDWIDTH_FALL = 0.7
 
 
+def background_noise_level(quietest: Array, peak: Array) -> Array:
+    """In dB under each channel's peak sample, from the power of its quietest block."""
+    level: Array = np.minimum(10 * np.log10(quietest / peak**2), 0)
+    return level
+
+
+def bandwidth(loudest: Array, frequencies: Array) -> Array:
+    """In Hz, from the highest power that each bin ever had, channels by bins."""
+    levels = decibels(loudest)
+    highest, lowest = levels.max(axis=1, keepdims=True), levels.min(axis=1, keepdims=True)
+    within = levels >= highest - BANDWIDTH_FALL * (highest - lowest)
+    hertz: Array = frequencies[::-1][within[:, ::-1].argmax(axis=1)]
+    return hertz
+
+
 class Quality(Extractor):
     """A channel of digital silence has no defined values, so it is left out with a note."""
 
@@ -63,23 +78,28 @@ class Quality(Extractor):
         extremes = tracks["channel extremes"][0]
         for block in blocks(tracks["channel extremes"]):
             extremes = np.maximum(extremes, block.max(axis=0))
-        sums = tracks["channel sums"].sum(axis=0)
-        sounding = (sums[:, 1] > 0) & np.isfinite(extremes[:, 1])
+        peak, quietest, loudest = (
+            extremes[:, 0].astype(np.float64),
+            -extremes[:, 1],
+            extremes[:, 2:],
+        )
+        total, energy = tracks["channel sums"].sum(axis=0).T
+        sounding = (energy > 0) & np.isfinite(quietest)
         if not sounding.any():
             return Extracted(notes=("no quality: the recording is digital silence",))
         notes = [f"no quality for channel {n}: it is digital silence" for n in numbers[~sounding]]
-        total, energy = sums[sounding].T
-        peak, quietest = extremes[sounding, 0].astype(np.float64), -extremes[sounding, 1]
         pairs = self.pairs
         if not sounding.all():
             pairs = ChannelPairs(self.analysis, np.flatnonzero(sounding).tolist())
             tracks = measured.again(pairs) if sounding.sum() > 1 else {}
-        compared = pairs.compared(tracks, energy)
+        compared = pairs.compared(tracks, energy[sounding])
         values = {
-            "background_noise_level": np.minimum(10 * np.log10(quietest / peak**2), 0),
-            "dc_offset": np.clip(total / measured.samples / peak, -1, 1),
-            "bandwidth": self._bandwidths(extremes[sounding, 2:]),
-            **compared.values,
+            "background_noise_level": background_noise_level(quietest[sounding], peak[sounding]),
+            "dc_offset": np.clip(total[sounding] / measured.samples / peak[sounding], -1, 1),
+            "bandwidth": bandwidth(loudest[sounding], self.framing.frequencies),
+            "relative_delay": compared.relative_delay,
+            "balance": compared.balance,
+            "cross_channel_correlation": compared.correlation,
         }
         shared = {
             "channels": " ".join(map(str, numbers[sounding])),
@@ -97,14 +117,6 @@ class Quality(Extractor):
         )
         faults = self.faults.finish(measured)
         return replace(faults, series=series, notes=(*notes, *faults.notes))
-
-    def _bandwidths(self, loudest: Array) -> Array:
-        """For each channel, from the highest power that each bin ever had."""
-        levels = decibels(loudest)
-        highest, lowest = levels.max(axis=1, keepdims=True), levels.min(axis=1, keepdims=True)
-        within = levels >= highest - BANDWIDTH_FALL * (highest - lowest)
-        hertz: Array = self.framing.frequencies[::-1][within[:, ::-1].argmax(axis=1)]
-        return hertz
 
 
 EXTRACTOR = Quality

@@ -1,9 +1,9 @@
 """AudioTempo: beats per minute every 4 s, weighted by a reliability from 0 to 1.
 
-Onset strength is the rise in level, summed over octave bands. Its autocorrelation over the
-8 s around an element peaks at every multiple of the beat. The beat is the shortest period that is
-nearly as strong as the best, and its multiples refine it. An element with no beat holds 0 with
-weight 0.
+Onset strength is the rise in level, summed over octave bands: a half-wave rectified spectral flux.
+Its autocorrelation over the 8 s around an element peaks at every multiple of the beat. The beat is
+the shortest period that is nearly as strong as the best, and its multiples refine it. An element
+with no beat holds 0 with weight 0.
 """
 
 from fractions import Fraction
@@ -33,12 +33,14 @@ BAND_WEIGHTS = np.array([0.7, 0.8, 1, 1, 1, 0.7, 0.15], np.float32)
 RISE = 2
 SMOOTHING = np.hanning(7)[1:-1] / 3
 # Onsets are limited to these shares of a strong one, so that accents and ghost notes do not count.
-ONSET_RANGE = 0.25, 0.47
+GHOST_NOTE, ACCENT = 0.25, 0.47
 # Lags reach this share of the window, and three beats must fit in that.
 LONGEST_LAG = 0.75
 MULTIPLES = np.arange(1, 9)
-# The share of the best strength that a tempo needs, at these BPM: a very fast one is less likely.
-NEARLY = (185, 200), (0.64, 0.85)
+# The share of the best strength that a tempo needs. A very fast one is less likely, so the share
+# rises between these two tempi.
+USUAL_SHARE, VERY_FAST_SHARE = 0.64, 0.85
+FAST_BPM, VERY_FAST_BPM = 185, 200
 # The weakest correlation that is a beat, and the weakest onsets, as a share of the mean level.
 RELIABLE, DISTINCT = 0.25, 0.03
 
@@ -57,6 +59,7 @@ def _correlation_peaks(onsets: Array) -> tuple[Array, Array]:
     lags = int(LONGEST_LAG * len(onsets)) + 2
     correlation = products[:lags] / np.sqrt(heads * tails + 1e-4 * energy[-1] ** 2 + 1e-300)[:lags]
     left, middle, right = correlation[:-2], correlation[1:-1], correlation[2:]
+    # Importing scipy.signal for `find_peaks` would take three times as long as describing a clip.
     tops = np.flatnonzero((middle > left) & (middle >= right) & (middle > 0))
     offsets, heights = refine(left[tops], middle[tops], right[tops])
     return tops + 1 + offsets, heights
@@ -70,7 +73,8 @@ def beat(levels: Array) -> tuple[float, float]:
     if onsets.std() <= DISTINCT * levels.sum() / len(levels):
         return 0, 0
     usual, strong = np.percentile(onsets, (50, 99))
-    onsets = np.clip(onsets, *(usual + share * (strong - usual) for share in ONSET_RANGE))
+    rise = strong - usual
+    onsets = np.clip(onsets, usual + GHOST_NOTE * rise, usual + ACCENT * rise)
     lags, heights = _correlation_peaks(onsets - onsets.mean())
     tempi = 60 * FRAME_RATE / lags
     in_range = (tempi > 0.99 * LO_LIMIT) & (tempi < 1.01 * HI_LIMIT)
@@ -79,11 +83,13 @@ def beat(levels: Array) -> tuple[float, float]:
         return 0, 0
     expected = np.outer(lags[candidates], MULTIPLES)
     nearest = np.abs(expected[..., np.newaxis] - lags).argmin(axis=2)
-    support = heights[nearest] * (np.abs(lags[nearest] - expected) < 1.5 + 0.5 * MULTIPLES)
+    in_time = np.abs(lags[nearest] - expected) < 1.5 + 0.5 * MULTIPLES
+    support = np.where(in_time, heights[nearest], 0)
     # A beat goes on. An off-beat figure correlates at one lag, but not at three times that.
-    strengths = np.minimum(support[:, :3].mean(axis=1), support[:, :3:2].mean(axis=1))
-    needed = np.interp(tempi[candidates], *NEARLY) * strengths.max()
-    best = int((strengths >= needed).argmax())
+    once, twice, thrice = support.T[:3]
+    strengths = np.minimum((once + twice + thrice) / 3, (once + thrice) / 2)
+    shares = np.interp(tempi[candidates], (FAST_BPM, VERY_FAST_BPM), (USUAL_SHARE, VERY_FAST_SHARE))
+    best = int((strengths >= shares * strengths.max()).argmax())
     if strengths[best] < RELIABLE:
         return 0, 0
     weights = support[best] ** 2 * MULTIPLES

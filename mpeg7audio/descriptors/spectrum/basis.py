@@ -34,16 +34,17 @@ def learn_basis(envelope: Array, method: str, dimensions: int, jobs: int | None 
 
     `svd` and `pca` are orthogonal and ordered by energy; only `pca` removes the mean. `ica`
     rotates the whitened principal components with FastICA. `nmf` factorises the magnitudes with
-    divergence updates.
+    Lee and Seung's multiplicative updates for the Kullback-Leibler divergence.
     """
     if method == "nmf":
         basis = non_negative_parts(_sample(envelope), dimensions)
     else:
-        count, total, products = map(
-            sum, zip(*map_in_threads(_moments, blocks(envelope), jobs), strict=True)
+        counts, totals, products = zip(
+            *map_in_threads(_moments, blocks(envelope), jobs), strict=True
         )
-        mean = total / max(count, 1) * (method != "svd")
-        variances, vectors = np.linalg.eigh(products / max(count, 1) - np.outer(mean, mean))
+        count = max(sum(counts), 1)
+        mean = np.zeros(envelope.shape[1]) if method == "svd" else sum(totals) / count
+        variances, vectors = np.linalg.eigh(sum(products) / count - np.outer(mean, mean))
         variances, basis = variances[::-1][:dimensions], vectors[:, ::-1][:, :dimensions].copy()
         # A steady or very short sound varies in fewer directions, and only those can be rotated.
         varying = int(np.count_nonzero(variances > 1e-11))
@@ -58,7 +59,8 @@ def learn_basis(envelope: Array, method: str, dimensions: int, jobs: int | None 
 
 def _shapes(envelope: Array) -> Array:
     sounding = envelope.any(axis=1)
-    return normalize(envelope if sounding.all() else envelope[sounding])[1].astype(np.float64)
+    _, shapes = normalize(envelope if sounding.all() else envelope[sounding])
+    return shapes.astype(np.float64)
 
 
 def _moments(envelope: Array) -> tuple[int, Array, Array]:

@@ -1,7 +1,8 @@
 """AudioSpectrumFlatness: how noise-like each quarter octave is, frames by bands, from 0 to 1.
 
-It is the geometric mean of a band's power divided by the arithmetic mean. Bands overlap by 5 %.
-From 1 kHz, bins are first summed in groups whose size doubles every octave.
+It is the geometric mean of a band's power divided by the arithmetic mean, also known as Wiener
+entropy. Bands overlap by 5 %. From 1 kHz, bins are first summed in groups whose size doubles every
+octave.
 """
 
 import math
@@ -23,13 +24,25 @@ LO_EDGE = 250.0
 OVERLAP = 0.05
 
 
+def flatness(power: Array, means: Array) -> Array:
+    """Frames by bands, from frames by groups of bins. A band with no power is flat.
+
+    `means` is groups by bands: 1/n for each of the n groups of a band, and 0 elsewhere.
+    """
+    floored = np.maximum(power, POWER_FLOOR)
+    arithmetic = floored @ means
+    geometric = np.exp(np.log(floored, out=floored) @ means)
+    ratios: Array = geometric / arithmetic
+    ratios[arithmetic < 1.001 * POWER_FLOOR] = 1
+    return np.minimum(ratios, 1, out=ratios)
+
+
 @dataclass(frozen=True)
 class FlatnessBands:
     """The bands that fit one framing. Calling it measures power spectra."""
 
     bands: Bands
     _groups: BinSums
-    # Groups by bands: the weights of each band's mean.
     _means: Array
 
     @property
@@ -38,13 +51,8 @@ class FlatnessBands:
         return {"loEdge": self.bands.lo_edge, "hiEdge": self.bands.hi_edge}
 
     def __call__(self, power: Array) -> Array:
-        """Frames by bands, from frames by bins. A band with no power is flat."""
-        groups = self._groups(power)
-        np.maximum(groups, POWER_FLOOR, out=groups)
-        arithmetic = groups @ self._means
-        flatness: Array = np.exp(np.log(groups, out=groups) @ self._means) / arithmetic
-        flatness[arithmetic < 1.001 * POWER_FLOOR] = 1
-        return np.minimum(flatness, 1, out=flatness)
+        """Frames by bands, from frames by bins."""
+        return flatness(self._groups(power), self._means)
 
 
 def _edge(quarter: int) -> float:

@@ -15,10 +15,18 @@ LOW_BINS, LOW_FREQUENCY = 62.5, 31.25
 
 
 @lru_cache(maxsize=16)
-def _weights(framing: Framing) -> Array:
+def moment_weights(framing: Framing) -> Array:
+    """Bins by the columns 1, u, u^2 and f, where f is in Hz and u = log2(f / 1000)."""
     hertz = framing.frequencies
     octaves = np.log2(np.where(hertz < LOW_BINS, LOW_FREQUENCY, hertz) / 1000)
     return np.column_stack([np.ones_like(hertz), octaves, octaves**2, hertz]).astype(np.float32)
+
+
+def centroid_and_spread(total: Array, first: Array, second: Array) -> tuple[Array, Array]:
+    """Both in octaves, from each frame's sums of P, u P and u^2 P. Silence gives zeros."""
+    divisor = np.where(total > 0, total, 1)
+    centroid = first / divisor
+    return centroid, np.sqrt(np.maximum(second / divisor - centroid**2, 0))
 
 
 class Moments(Extractor):
@@ -26,18 +34,15 @@ class Moments(Extractor):
 
     def measure(self, stretch: Stretch) -> Tracks:
         framing = self.analysis.framing
-        moments = (stretch.power(framing) @ _weights(framing)).astype(np.float64)
-        sounding = moments[:, 0] > 0
-        centroid, square = moments[:, 1:3].T / np.where(sounding, moments[:, 0], 1)
+        moments = (stretch.power(framing) @ moment_weights(framing)).astype(np.float64)
+        total, first, second, in_hertz = moments.T
+        centroid, spread = centroid_and_spread(total, first, second)
         return {
             "centroid": centroid.astype(np.float32),
-            "spread": np.sqrt(np.maximum(square - centroid**2, 0)).astype(np.float32),
-            "sounding": sounding.astype(np.float32),
-            "power and its moment in Hz": moments[:, ::3].sum(axis=0, keepdims=True),
+            "spread": spread.astype(np.float32),
+            "sounding": (total > 0).astype(np.float32),
+            "power and its moment in Hz": np.array([[total.sum(), in_hertz.sum()]]),
         }
-
-    def finish(self, measured: Measured) -> Extracted:
-        return Extracted()
 
 
 class OfSoundingFrames(Extractor):

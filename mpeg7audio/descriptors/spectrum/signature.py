@@ -9,13 +9,19 @@ from fractions import Fraction
 from mpeg7audio.analysis.extractor import Analysis, Extracted, Extractor, Measured, Tracks
 from mpeg7audio.analysis.framing import Framing
 from mpeg7audio.analysis.stretch import Stretch
-from mpeg7audio.description.arrays import Spool, blocks
+from mpeg7audio.description.arrays import Array, Spool, blocks
 from mpeg7audio.description.series import Scaling, Series
 from mpeg7audio.descriptors.spectrum.flatness import LO_EDGE, flatness_bands
 
 HOP = Fraction(3, 100)
 # The standard asks for at least the octave from 250 to 500 Hz.
 FEWEST_BANDS = 4
+
+
+def run_statistics(flatness: Array, run: int) -> tuple[Array, Array]:
+    """Means and variances, runs by bands, from whole runs of `run` frames."""
+    runs = flatness.reshape(-1, run, flatness.shape[1])
+    return runs.mean(axis=1), runs.var(axis=1)
 
 
 class Signature(Extractor):
@@ -40,9 +46,9 @@ class Signature(Extractor):
             return Extracted(notes=(f"no signature: it takes {float(run * HOP):g} s of sound",))
         means, variances = Spool(), Spool()
         for block in blocks(flatness[: count * run], run):
-            runs = block.reshape(-1, run, block.shape[1])
-            means.append(runs.mean(axis=1))
-            variances.append(runs.var(axis=1))
+            mean, variance = run_statistics(block, run)
+            means.append(mean)
+            variances.append(variance)
         fields = {"mean": means.array(), "variance": variances.array()}
         scaling = (Scaling(run, count),)
         series = Series("signature", fields, HOP, self.bands.attributes, scaling, count * run)

@@ -53,7 +53,7 @@ def measure_envelope(stretch: Stretch, framing: Framing) -> Tracks:
     )
     # What rounding leaves of a constant is not sound.
     variance = square - mean * mean
-    envelope = np.sqrt(variance * (variance > 1e-9 * square))
+    envelope = np.sqrt(np.where(variance > 1e-9 * square, variance, 0))
     places = np.arange(numbers.start, numbers.stop, dtype=np.float64)
     records = np.flatnonzero(np.diff(np.maximum.accumulate(envelope), prepend=0))
     return {

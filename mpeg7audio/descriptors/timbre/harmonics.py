@@ -21,6 +21,7 @@ NAMES = (
     "harmonic_spectral_spread",
     "harmonic_spectral_variation",
 )
+VARIATION_COLUMN = -1
 PERIODS = 8
 TOLERANCE = 0.1
 # Frames count if the norm of their amplitudes is over this share of the largest.
@@ -40,6 +41,26 @@ def median_pitch(fundamental: Array) -> float | None:
     return float(2 ** (np.searchsorted(counts.cumsum(), counts.sum() / 2) / per_octave))
 
 
+def _largest_bins(
+    spectra: Array, frames: Array, lowest: Array, highest: Array
+) -> tuple[Array, Array]:
+    """The number and the height of the largest bin in each range of some frame, ends included.
+
+    NumPy has no argmax over ranges, and a loop over them takes ten times as long. But positive
+    floats order as their bits do. So with a height in the high half of a 64-bit integer and its
+    bin's number in the low half, one maximum gives both.
+    """
+    # One more bin gives a range that ends at Nyquist somewhere to stop.
+    width = spectra.shape[1] + 1
+    halves = np.zeros((len(spectra), width, 2), "<u4")
+    halves[..., 0] = np.arange(width, dtype=np.uint32)
+    halves[:, :-1, 1] = spectra.view("u4")
+    origins = frames * width
+    bounds = np.column_stack([origins + lowest, origins + highest + 1])
+    peaks = np.maximum.reduceat(halves.view("<u8").ravel(), bounds.ravel())[::2]
+    return peaks.astype(np.uint32), (peaks >> 32).astype(np.uint32).view(np.float32)
+
+
 class Peaks:
     """The harmonic peaks of some frames in one flat list, since pitches differ in how many fit.
 
@@ -51,18 +72,13 @@ class Peaks:
         self.counts = np.maximum(top / pitches, 1).astype(np.intp)
         self.firsts = np.cumsum(self.counts) - self.counts
         self.harmonics = np.arange(1, self.counts.sum() + 1) - self._each(self.firsts)
-        pitch, origin = self._each(pitches), self._each(np.arange(len(spectra)) * (top + 2))
-        bounds = np.empty((len(pitch), 2), np.intp)
-        for side, reach in enumerate((-TOLERANCE, TOLERANCE)):
-            bounds[:, side] = np.minimum((self.harmonics + reach) * pitch + 0.5, top) + side
-            bounds[:, side] += origin
-        # Positive floats order as their bits do, so with each bin's number in the low half of a
-        # 64-bit integer, one maximum gives both the height and the place of a peak.
-        packed = np.zeros((len(spectra), top + 2, 2), "<u4")
-        packed[..., 0], packed[:, :-1, 1] = np.arange(top + 2, dtype=np.uint32), spectra.view("u4")
-        peaks = np.maximum.reduceat(packed.view("<u8").ravel(), bounds.ravel())[::2]
-        self.bins = peaks.astype(np.uint32).astype(np.float64)
-        heights = (peaks >> 32).astype(np.uint32).view(np.float32)
+        pitch = self._each(pitches)
+        lowest, highest = (
+            np.minimum((self.harmonics + reach) * pitch + 0.5, top).astype(np.intp)
+            for reach in (-TOLERANCE, TOLERANCE)
+        )
+        bins, heights = _largest_bins(spectra, self._each(np.arange(len(spectra))), lowest, highest)
+        self.bins = bins.astype(np.float64)
         self.amplitudes = np.maximum(heights, AMPLITUDE_FLOOR, dtype=np.float64)
 
     def _each(self, of_frames: Array) -> Array:
@@ -84,11 +100,14 @@ class Peaks:
 
     def _deviation(self) -> Array:
         """The mean distance, in nepers, of each peak from the mean of it and its neighbours."""
-        follows = self.harmonics[1:] > 1
-        sums, counts = self.amplitudes.copy(), np.ones(len(self.amplitudes), np.int8)
-        for here, there in ((np.s_[1:], np.s_[:-1]), (np.s_[:-1], np.s_[1:])):
-            sums[here] += self.amplitudes[there] * follows
-            counts[here] += follows
+        # Neighbours in the list are not neighbours where one frame ends and the next begins.
+        lasts = self.firsts + self.counts - 1
+        below, above = np.roll(self.amplitudes, 1), np.roll(self.amplitudes, -1)
+        below[self.firsts] = above[lasts] = 0
+        sums = self.amplitudes + below + above
+        counts = np.full(len(sums), 3, np.int8)
+        counts[self.firsts] -= 1
+        counts[lasts] -= 1
         distances = np.abs(np.log((self.amplitudes * counts / sums).astype(np.float32)))
         deviation: Array = self._sum(distances) / self.counts
         return deviation
@@ -97,8 +116,8 @@ class Peaks:
         """1 less the cosine with the frame before, over shared harmonics. The first gets 0."""
         counts_before = self._each(np.append(0, self.counts[:-1]))
         shared = (self.harmonics <= counts_before) | (counts_before == 0)
-        now = self.amplitudes * shared
-        before = self.amplitudes[np.arange(len(now)) - counts_before] * shared
+        now = np.where(shared, self.amplitudes, 0)
+        before = np.where(shared, self.amplitudes[np.arange(len(now)) - counts_before], 0)
         cosines = self._sum(now * before) / np.sqrt(self._sum(now**2) * self._sum(before**2))
         variation: Array = np.maximum(1 - cosines, 0)
         return variation
@@ -128,7 +147,8 @@ class Harmonics(Extractor):
             if len(voiced):
                 frames = self.framing.cut(stretch.mono, stretch.offset, numbers)[voiced]
                 values = self._values(frames, pitches[voiced])
-                values[np.diff(voiced, prepend=-2) > 1, -1] = 0
+                after_a_gap = np.diff(voiced, prepend=-2) > 1
+                values[after_a_gap, VARIATION_COLUMN] = 0
                 measured.append(values[voiced + numbers.start >= first])
         return {"harmonic frames": np.concatenate(measured)}
 

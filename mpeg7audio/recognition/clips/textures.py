@@ -2,9 +2,10 @@
 
 A hidden Markov model sees one frame at a time. These statistics see what it cannot: how fast each
 octave flutters, and which shapes recur in the spectrogram over 70 to 560 ms. They ignore the
-sound's level and any silence around it, and count each frame by its loudness.
+sound's level and any silence around it, and count each frame by its loudness. The flutter is a
+modulation spectrum, and the shapes are pooled responses to random convolutional kernels.
 
-Models store weights for these values, so a change to them needs a new `clip_model.VERSION`.
+Models store weights for these values, so a change to them needs a new `clips.clip_model.VERSION`.
 """
 
 from dataclasses import dataclass

@@ -24,11 +24,12 @@ def fit_classes(
 ) -> tuple[SoundModel, ...]:
     """Train on the sounding rows of each class's clips."""
     sample = np.concatenate([_sample(own) for own in clips])
-    everything = moments(features.observe(sample))
+    overall_mean, overall_covariance = moments(features.observe(sample))
     floor = recipe.variance_floor * features.noise(sample)
     if recipe.clip_variability:
         floor = floor + recipe.clip_variability * _between_clips(clips, features)
     background = recipe.background and recipe.topology == "ergodic" and recipe.states > 2
+    fitted_states = recipe.states - 1 if background else recipe.states
     bases, transforms, hmms = [], [], []
     for own in clips:
         basis, free = features.basis(np.concatenate(own), recipe)
@@ -39,13 +40,14 @@ def fit_classes(
         )
         hmm = baum_welch(
             sequences,
-            recipe.states - background,
+            fitted_states,
             constraints,
             left_right=recipe.topology == "left-right",
             iterations=recipe.iterations,
         )
         if background:
-            mean, covariance = everything[0] @ transform, transform.T @ everything[1] @ transform
+            mean = overall_mean @ transform
+            covariance = transform.T @ overall_covariance @ transform
             state = mean[np.newaxis], covariance[np.newaxis]
             whole = moments(np.concatenate(sequences))
             hmm = _with_state(hmm, *constraints.apply(state, whole))

@@ -2,7 +2,7 @@
 
 A log density is a quadratic form in the frame with a 1 appended. So the products of pairs of a
 frame's values are computed once, and one matrix product then gives every state of every class,
-whatever basis each class has.
+whatever basis each class has. scipy.stats would take the states one at a time.
 """
 
 import numpy as np
