@@ -87,7 +87,7 @@ class Framing:
             count = len(some)
             np.einsum("fs,s->fs", some, self._window, out=padded[:count, : self.length])
             # With the default norm NumPy computes in double precision, seven times slower.
-            # scipy.fft is hardly faster, and importing it nearly doubles the time to describe a clip.
+            # scipy.fft is hardly faster, and its import nearly doubles the time for a short clip.
             np.fft.rfft(padded[:count], norm="forward", out=spectra[:count])
             np.square(parts[:count], out=parts[:count])
             np.add(parts[:count, ::2], parts[:count, 1::2], out=power[first : first + count])

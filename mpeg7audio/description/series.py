@@ -118,11 +118,14 @@ class Series:
         resolution = "1/4" if flatness else self.attributes.get("octaveResolution")
         if self.kind.bands is None or resolution is None:
             return None
-        return Bands(
-            float(self.attributes.get("loEdge", 250 if flatness else LO_EDGE)),
-            float(self.attributes.get("hiEdge", HI_EDGE)),
-            Fraction(resolution),
-        )
+        try:
+            low = float(self.attributes.get("loEdge", 250 if flatness else LO_EDGE))
+            high = float(self.attributes.get("hiEdge", HI_EDGE))
+            octaves = Fraction(resolution)
+        except (TypeError, ValueError, ArithmeticError):
+            return None
+        countable = 1e-30 < low < high < 1e30 and 1e-3 < octaves < 1e3
+        return Bands(low, high, octaves) if countable else None
 
     @property
     def band_edges(self) -> Array | None:

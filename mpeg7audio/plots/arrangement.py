@@ -36,9 +36,11 @@ def plots(description: Description, columns: int) -> list[Panel]:
             if series.hop is not None and series.values.size:
                 layout = tuple((name, each.shape[1:]) for name, each in series.fields.items())
                 groups[key, segment is description, series.bands, layout].append(series)
-    # One more than fits, so that `_first` can tell that some are left out.
-    tracks = sorted(groups.items(), key=lambda group: _ORDER[group[1][0].name])[: MOST_TIMED + 1]
-    cost = sum(_column_bytes(parts[0]) for _, parts in tracks)
+    tracks = sorted(groups.items(), key=lambda group: _ORDER.get(group[1][0].name, len(_ORDER)))
+    tracks = tracks[: MOST_TIMED + 1]
+    cost = sum(
+        CURVE_BYTES + sum(each[:1].size for each in parts[0].fields.values()) for _, parts in tracks
+    )
     columns = max(min(columns, BUDGET // max(cost, 1)), 1)
     timed = (
         panel
@@ -51,10 +53,6 @@ def plots(description: Description, columns: int) -> list[Panel]:
         *_first(_singles(description), MOST_SINGLES),
         *_first(model_panels(description.models), MOST_MODEL_PANELS),
     ]
-
-
-def _column_bytes(series: Series) -> int:
-    return CURVE_BYTES + sum(values[:1].size for values in series.fields.values())
 
 
 def _first(panels: Iterator[Panel], most: int) -> list[Panel]:

@@ -1,6 +1,7 @@
 """Sound models as plots: for each class, what its states sound like, their order, and its basis."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -17,17 +18,26 @@ from mpeg7audio.plots.series_panels import (
 )
 
 NAME_LENGTH = 18
+LARGEST_MEAN = 1e30
 
 
 def model_panels(models: Iterable[ClassificationModel]) -> Iterator[Panel]:
     """Each class in turn."""
     for model in models:
-        spectra = [_spectra(each) for each in model.classes]
+        classes = [_drawable(each) for each in model.classes]
+        spectra = [_spectra(each) for each in classes]
         # One scale for all classes, so that their colours compare.
         low, high = extent(np.array([]), *(each for each in spectra if each is not None))
         scale = number_axis(POWER_LABEL, max(low, high - DYNAMIC_RANGE), high)
-        for each, levels in zip(model.classes, spectra, strict=True):
+        for each, levels in zip(classes, spectra, strict=True):
             yield from _class_panels(each, levels, scale)
+
+
+def _drawable(model: SoundModel) -> SoundModel:
+    """The class with NaN, which is left blank, for any mean that would overflow a scale."""
+    if model.means is None:
+        return model
+    return replace(model, means=np.where(abs(model.means) < LARGEST_MEAN, model.means, np.nan))
 
 
 def _spectra(model: SoundModel) -> Array | None:

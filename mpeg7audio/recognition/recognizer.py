@@ -21,6 +21,7 @@ from mpeg7audio.numerics import single_threaded_blas
 from mpeg7audio.recognition.calibration import softmax
 from mpeg7audio.recognition.clips.clip_model import ClipModel
 from mpeg7audio.recognition.features.base import UnscorableError, features_named, name_of, sounding
+from mpeg7audio.recognition.features.stated import positive_number
 from mpeg7audio.recognition.hmm.scoring import Scorer
 from mpeg7audio.recognition.recipes import FEATURES
 
@@ -75,9 +76,9 @@ class Recognizer:
         self.features = features_named(name).stored(stored)
         self.clip_model = ClipModel.stored(stored)
         self.labels = _distinct(each.label for each in stored.classes)
-        self.calibration = _positive(stored, "calibration")
+        self.calibration = positive_number(stored.settings, "calibration")
         # The median length of the training clips, in seconds.
-        self.typical_duration = _positive(stored, "typicalDuration")
+        self.typical_duration = positive_number(stored.settings, "typicalDuration")
 
     def __repr__(self) -> str:
         return f"<Model of {len(self.labels)} classes: {', '.join(self.labels)}>"
@@ -185,13 +186,6 @@ class Recognizer:
         for values in self.stored.parameters.values():
             digest.update(values.tobytes())
         return digest.hexdigest()[:16]
-
-
-def _positive(stored: ClassificationModel, name: str) -> float | None:
-    text = stored.settings.get(name)
-    if text is not None and not 0 < float(text) < np.inf:
-        raise ValueError(f"its {name} is {text}, which is not a positive number")
-    return None if text is None else float(text)
 
 
 def _distinct(labels: Iterable[str]) -> tuple[str, ...]:

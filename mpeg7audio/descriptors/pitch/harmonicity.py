@@ -52,7 +52,8 @@ def upper_limit(whole: Array, combed: Array, edges: Array) -> Array:
     """One of `edges` for each frame, from its envelopes before and after the comb filter."""
     removed = _power_above(combed) < 0.5 * _power_above(whole)
     highest = edges[::-1][removed.argmax(axis=1)]
-    return np.where(removed.any(axis=1), highest, edges[0])
+    limits: Array = np.where(removed.any(axis=1), highest, edges[0])
+    return limits
 
 
 def _power_above(envelope: Array) -> Array:

@@ -14,6 +14,7 @@ from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.sound_model import ClassificationModel
 from mpeg7audio.recognition.calibration import fit_factor
 from mpeg7audio.recognition.clips.textures import KERNEL_FRAMES, LOCAL_BANDS, LOUDNESS, Textures
+from mpeg7audio.recognition.features.stated import LARGEST
 from mpeg7audio.threads import map_in_threads
 
 SETTING, VERSION = "clipModel", "1"
@@ -85,9 +86,11 @@ class ClipModel:
             model.parameter("localKernels", KERNEL_FRAMES * LOCAL_BANDS),
             model.parameter("wideKernels", KERNEL_FRAMES * bands),
         )
+        if max(abs(textures.local).max(), abs(textures.wide).max()) > 1:
+            raise ValueError("its kernels are not of unit length")
         size = sum(map(len, textures(np.ones((1, bands)))))
         standard = model.parameter("standardization", 2, size)
-        if standard[1].min() <= 0:
+        if standard[1].min() < 1 / LARGEST:
             raise ValueError("its Parameter standardization has a deviation that is not positive")
         names = (f"weights-{number + 1}" for number in range(len(model.classes)))
         return cls(textures, standard, np.vstack([model.parameter(n, 1, size + 1) for n in names]))

@@ -16,13 +16,18 @@ from typing import Any, ClassVar, Self
 import numpy as np
 
 from mpeg7audio.analysis.framing import WINDOW
+from mpeg7audio.analysis.settings import Settings
 from mpeg7audio.description.arrays import Array, blocks
 from mpeg7audio.description.description import Description
 from mpeg7audio.description.series import Series
 from mpeg7audio.description.sound_model import ClassificationModel, Observed
-from mpeg7audio.errors import InputError
+from mpeg7audio.errors import InputError, UsageError
+from mpeg7audio.recognition.features.stated import LARGEST, positive_number, whole_number
 from mpeg7audio.recognition.queries import refuse_model
 from mpeg7audio.recognition.recipes import FEATURES, Recipe
+
+# In Hz: the rates that `describe` resamples to.
+LOWEST_RATE, HIGHEST_RATE = 1000, 768_000
 
 
 class UnscorableError(InputError):
@@ -36,9 +41,12 @@ def name_of(description: Description) -> str:
 
 def bandwidth_of(description: Description) -> float | None:
     """The highest frequency that a recording and its analysis can hold, if the description says."""
-    rates = [description.media and description.media.sample_rate]
-    rates += [float(description.settings.get("analysisRate", 0))]
-    return min((rate / 2 for rate in rates if rate), default=None)
+    try:
+        analysis_rate = positive_number(description.settings, "analysisRate")
+    except ValueError as error:
+        raise InputError(name_of(description), str(error)) from error
+    recorded_rate = description.media and description.media.sample_rate
+    return min((rate / 2 for rate in (recorded_rate, analysis_rate) if rate), default=None)
 
 
 def sounding(rows: Array) -> Array:
@@ -81,8 +89,26 @@ class Features(ABC):
 
     @classmethod
     @abstractmethod
+    def read(cls, model: ClassificationModel) -> Self:
+        """The features that a model states. Raises ValueError, saying what the model lacks."""
+
+    @classmethod
     def stored(cls, model: ClassificationModel) -> Self:
-        """The features of a model. Raises ValueError, saying what the model lacks."""
+        """The features of a model, checked so that using them cannot fail. Raises ValueError."""
+        features = cls.read(model)
+        kind, first = features.observed.kind, model.classes[0]
+        for each in model.classes:
+            if each.observed.kind != kind:
+                raise ValueError(f"its features are {kind}, but it observes {each.observed.kind}")
+            if kind != "projection" and each.basis is not None:
+                raise ValueError(f"it has a SpectrumBasis, which {kind} is not projected on")
+            if kind != "projection" and each.observed != first.observed:
+                raise ValueError(f"its classes observe {kind} with different attributes")
+        try:
+            _check_options(**features.requirements())
+        except UsageError as error:
+            raise UsageError(f"no description can be made for the model: {error}") from error
+        return features
 
     @property
     @abstractmethod
@@ -119,7 +145,7 @@ class Features(ABC):
 
     @property
     def parameters(self) -> Mapping[str, Array]:
-        """Fitted matrices, which `stored` finds again in the model's `parameters`."""
+        """Fitted matrices, which `read` finds again in the model's `parameters`."""
         return {}
 
     @property
@@ -130,9 +156,11 @@ class Features(ABC):
     @staticmethod
     def stated(model: ClassificationModel) -> tuple[Fraction, float | None, int | None]:
         """The hop, bandwidth and analysis rate of a model."""
-        bandwidth, rate = (model.settings.get(name) for name in ("bandwidth", "analysisRate"))
-        hop = model.classes[0].observed.hop
-        return hop, float(bandwidth) if bandwidth else None, int(rate) if rate else None
+        return (
+            model.classes[0].observed.hop,
+            positive_number(model.settings, "bandwidth"),
+            whole_number(model.settings, "analysisRate"),
+        )
 
     @classmethod
     def series(cls, description: Description) -> Series:
@@ -157,8 +185,8 @@ class Features(ABC):
             cause = f"has a hop of {_milliseconds(series.hop)}, not {_milliseconds(self.hop)}"
             raise UnscorableError(name_of(description), cause)
         values = series.values[:: int(every)]
-        least = max(series.kind.limits[0], -1e30)
-        if not all(least <= block.min() and block.max() < 1e30 for block in blocks(values)):
+        least = max(series.kind.limits[0], -LARGEST)
+        if not all(least <= block.min() and block.max() < LARGEST for block in blocks(values)):
             cause = f"has impossible numbers in its {self.descriptor}"
             raise UnscorableError(name_of(description), cause)
         return values
@@ -177,6 +205,15 @@ class Features(ABC):
         options = {**self.requirements(), "hop": _milliseconds(self.hop)}
         flags = [f"--{name.replace('_', '-')}={value}" for name, value in options.items()]
         return shlex.join(["mpeg7audio", "describe", "AUDIO", *flags])
+
+
+def _check_options(resample: int | None = None, **analysis: Any) -> None:
+    """Raises UsageError unless `describe` takes these options."""
+    if resample is not None and not LOWEST_RATE <= resample <= HIGHEST_RATE:
+        raise UsageError(
+            f"resample must be between {LOWEST_RATE} and {HIGHEST_RATE} Hz, not {resample}"
+        )
+    Settings.checked(**analysis)
 
 
 def _milliseconds(seconds: Fraction) -> str:

@@ -9,11 +9,24 @@ import numpy as np
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.description import Description
 from mpeg7audio.description.sound_model import ClassificationModel, Observed
-from mpeg7audio.descriptors.cepstra.mfcc import BANDS, HI_EDGE
-from mpeg7audio.recognition.features.base import Features, UnscorableError, bandwidth_of, name_of
+from mpeg7audio.descriptors.cepstra.mfcc import BANDS, HI_EDGE, coefficient_count
+from mpeg7audio.recognition.features.base import (
+    LOWEST_RATE,
+    Features,
+    UnscorableError,
+    bandwidth_of,
+    name_of,
+)
+from mpeg7audio.recognition.features.stated import Stated, frequency, whole_number
 from mpeg7audio.recognition.recipes import Recipe
 
-_EDGES = ("loEdge", "hiEdge")
+
+def _edges(attributes: Stated) -> tuple[float, float]:
+    """The range that the filters cover, in Hz. Raises ValueError."""
+    lo_edge, hi_edge = frequency(attributes, "loEdge"), frequency(attributes, "hiEdge")
+    if lo_edge is None or hi_edge is None or lo_edge >= hi_edge:
+        raise ValueError("its cepstra state no loEdge with a hiEdge above it")
+    return lo_edge, hi_edge
 
 
 @dataclass(frozen=True)
@@ -42,7 +55,12 @@ class CepstralFeatures(Features):
         cls, clips: Sequence[Description], classes: Array, recipe: Recipe, bandwidth: float | None
     ) -> Self:
         found = [cls.series(clip) for clip in clips]
-        top = min(float(series.attributes["hiEdge"]) for series in found)
+        top = np.inf
+        for series, clip in zip(found, clips, strict=True):
+            try:
+                top = min(top, _edges(series.attributes)[1])
+            except ValueError as error:
+                raise UnscorableError(name_of(clip), str(error)) from error
         attributes = {**found[0].attributes, "hiEdge": min(top, bandwidth or top)}
         attributes.pop("channels", None)
         hop = recipe.hop or max(series.hop for series in found if series.hop)
@@ -50,28 +68,36 @@ class CepstralFeatures(Features):
         return cls(hop, bandwidth, recipe.resample, attributes, dimensions)
 
     @classmethod
-    def stored(cls, model: ClassificationModel) -> Self:
+    def read(cls, model: ClassificationModel) -> Self:
         first = model.classes[0]
-        if first.means is None or not first.observed.attributes.keys() >= {*_EDGES}:
-            raise ValueError(f"its {cls.descriptor} descriptor states no loEdge and hiEdge")
-        return cls(*cls.stated(model), first.observed.attributes, first.means.shape[1])
+        if first.means is None:
+            raise ValueError("its states have no Mean")
+        attributes = first.observed.attributes
+        filters = whole_number(attributes, "numOfBands") or BANDS
+        dimensions = coefficient_count(cls.descriptor, first.means.shape[1], filters)
+        return cls(*cls.stated(model), attributes, dimensions)
 
     @property
     def observed(self) -> Observed:
         return Observed(self.descriptor, self.hop, self.attributes)
 
     def requirements(self) -> dict[str, Any]:
-        lo_edge, hi_edge = (float(self.attributes[name]) for name in _EDGES)
-        options = {"descriptors": self.descriptor, "hop": self.hop, "lo_edge": lo_edge}
-        options |= {"dimensions": self.dimensions}
+        lo_edge, hi_edge = _edges(self.attributes)
+        options: dict[str, Any] = {
+            "descriptors": self.descriptor,
+            "hop": self.hop,
+            "lo_edge": lo_edge,
+            "dimensions": self.dimensions,
+        }
         if (filters := self.attributes.get("numOfBands", BANDS)) != BANDS:
             options["filters"] = int(filters)
-        # Nyquist need not be a legal edge for the other descriptors, but a rate is always legal.
-        if not self.resample and hi_edge == self.bandwidth and hi_edge < HI_EDGE:
+        # Nyquist need not be a legal edge for the other descriptors, so ask for the rate instead.
+        if not self.resample and hi_edge == self.bandwidth and LOWEST_RATE / 2 <= hi_edge < HI_EDGE:
             return {**options, "resample": round(2 * hi_edge)}
-        return {**options, "hi_edge": hi_edge} | (
-            {"resample": self.resample} if self.resample else {}
-        )
+        options["hi_edge"] = hi_edge
+        if self.resample:
+            options["resample"] = self.resample
+        return options
 
     def rows(self, description: Description) -> Array:
         series = self.series(description)

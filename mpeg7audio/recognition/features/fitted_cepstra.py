@@ -69,22 +69,25 @@ class ScaleFeatures(CepstralFeatures):
         return cls(fine.hop, fine.bandwidth, recipe.resample, attributes, dimensions)
 
     @classmethod
-    def stored(cls, model: ClassificationModel) -> Self:
-        features = super().stored(model)
+    def read(cls, model: ClassificationModel) -> Self:
+        features = super().read(model)
         try:
             corners = CORNERS.parse(str(features.attributes.get("corners")))
         except UsageError as error:
             raise ValueError(f"its {error}") from error
+        coefficient_count(cls.descriptor, features.dimensions, len(corners) - 2)
         return replace(features, attributes=scale_attributes(corners))
 
     def requirements(self) -> dict[str, Any]:
-        options = {
+        options: dict[str, Any] = {
             "descriptors": self.descriptor,
             "hop": self.hop,
             "dimensions": self.dimensions,
             "corners": str(self.attributes["corners"]).replace(" ", ","),
         }
-        return options | ({"resample": self.resample} if self.resample else {})
+        if self.resample:
+            options["resample"] = self.resample
+        return options
 
     def rows(self, description: Description) -> Array:
         corners = str(self.attributes["corners"])

@@ -97,17 +97,19 @@ class PatchFeatures(Features):
         return cls(*shared, envelope, ordered, recipe.dimensions or PARTS)
 
     @classmethod
-    def stored(cls, model: ClassificationModel) -> Self:
+    def read(cls, model: ClassificationModel) -> Self:
         first = model.classes[0]
         try:
             stated = first.observed.attributes
             resolution = as_resolution(stated["octaveResolution"])
             bands = Bands.on_grid(float(stated["loEdge"]), float(stated["hiEdge"]), resolution)
-        except (KeyError, UsageError) as error:
+        except (KeyError, ValueError) as error:
             raise ValueError("it does not say which bands its patches have") from error
         parts = model.parameter("parts", None, PATCH_FRAMES * (bands.count + 2)).astype(np.float32)
-        if first.means is None or first.means.shape[1] > len(parts) or parts.min() < 0:
-            raise ValueError("its Parameter parts has negative values, or too few rows")
+        if first.means is None or first.means.shape[1] > len(parts):
+            raise ValueError("its Parameter parts has too few rows")
+        if parts.min() < 0 or parts.max() > 1:
+            raise ValueError("its Parameter parts has values that are negative or over 1")
         shared = cls.stated(model)
         return cls(*shared, ProjectionFeatures(*shared, bands), parts, first.means.shape[1])
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from itertools import takewhile
 from typing import Any, Self
 
 import numpy as np
@@ -95,14 +96,15 @@ class ProjectionFeatures(Features):
         return cls(hop, bandwidth, recipe.resample, bands)
 
     @classmethod
-    def stored(cls, model: ClassificationModel) -> Self:
+    def read(cls, model: ClassificationModel) -> Self:
         first = model.classes[0]
         if first.basis is None or first.basis.bands is None or first.means is None:
             raise ValueError("it has no SpectrumBasis")
         features = cls(*cls.stated(model), first.basis.bands)
         levels = first.means[:, :1] * first.means[:, 1:] @ first.basis.values.T
-        empty = int(np.cumprod(np.abs(levels.max(axis=0)[::-1] / EMPTY_BAND - 1) < 0.1).sum())
-        if features.bandwidth or not 0 < empty < features.bands.count:
+        is_empty = np.abs(levels.max(axis=0) / EMPTY_BAND - 1) < 0.1
+        empty = len(list(takewhile(bool, is_empty[::-1])))
+        if features.bandwidth or not model.is_standard or not 0 < empty < features.bands.count:
             return features
         bands = features.bands.within(features.bands.edge(features.bands.count - empty) * 1.001)
         bandwidth = _nyquist_above(bands.hi_edge)
@@ -164,7 +166,8 @@ class ProjectionFeatures(Features):
         gains[:, -1] += random.normal(0, TOP_COLUMN, clips)
         shifts = random.normal(0, TRANSPOSITION / float(self.bands.resolution), (clips, 1))
         sources = np.clip(np.arange(columns) + shifts.round().astype(int), 1, columns - 2)
-        sources[:, [0, -1]] = 0, columns - 1
+        # The columns under loEdge and over hiEdge are not bands, and stay where they are.
+        sources[:, 0], sources[:, -1] = 0, columns - 1
         moved = np.take_along_axis(rows, sources.repeat(lengths, axis=0), axis=1)
         result: Array = moved * (10 ** (gains / 10)).repeat(lengths, axis=0)
         return result
@@ -177,7 +180,8 @@ class ProjectionFeatures(Features):
             basis = learn_basis(rows, recipe.basis, dimensions)
             if recipe.sphered and recipe.basis in ("pca", "ica"):
                 basis = basis / np.maximum((self.observe(rows)[:, 1:] @ basis).std(axis=0), 1e-5)
-            basis = np.matmul(*_conditioned(basis)[:2])
+            directions, mixing, _ = _conditioned(basis)
+            basis = directions @ mixing
         elif recipe.basis in ("svd", "pca"):
             basis = learn_basis(rows, recipe.basis, columns)
         else:

@@ -38,6 +38,8 @@ class Scorer:
             )
             for each, hmm in zip(classes, self.hmms, strict=True)
         ]
+        if len({each.shape[1:] for each in forms}) > 1:
+            raise ValueError("its classes observe vectors of different sizes")
         # Every state of every class, and where each class's states begin and end among them.
         self.densities = Densities(np.concatenate(forms))
         self.bounds: list[int] = np.cumsum([0, *map(len, forms)]).tolist()

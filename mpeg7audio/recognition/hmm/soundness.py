@@ -7,6 +7,7 @@ import numpy as np
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.series import Series
 from mpeg7audio.description.sound_model import SoundModel
+from mpeg7audio.recognition.features.stated import LARGEST
 from mpeg7audio.recognition.hmm.gaussians import symmetric
 from mpeg7audio.recognition.hmm.markov import Hmm
 
@@ -35,8 +36,8 @@ def _faults(model: SoundModel) -> Iterator[str]:
     for name, values in (("Mean", model.means), ("CovarianceInverse", model.precisions)):
         if values is None:
             yield f"lacks a Gaussian with a {name} for each state"
-        elif not np.isfinite(values).all():
-            yield f"has a {name} that is not finite"
+        elif not (abs(values) < LARGEST).all():
+            yield f"has a {name} that is not finite, or is absurdly large"
     if model.observed.hop <= 0:
         yield "has a hopSize that is not positive"
     if model.basis is not None:
@@ -47,29 +48,28 @@ def _faults(model: SoundModel) -> Iterator[str]:
 
 def _are_probabilities(rows: Array) -> bool:
     allowed = min(ROUNDING * rows.shape[-1], 0.1)
-    return bool((rows >= 0).all() and (np.abs(rows.sum(axis=-1) - 1) <= allowed).all())
+    in_range = ((rows >= 0) & (rows <= 1 + allowed)).all()
+    return bool(in_range and (np.abs(rows.sum(axis=-1) - 1) <= allowed).all())
 
 
 def _basis_faults(basis: Series, means: Array | None) -> Iterator[str]:
     rows, functions = basis.values.shape
-    try:
-        bands = basis.bands
-        columns = bands and bands.count + 2
-    except (ValueError, ArithmeticError):
-        bands = None
+    bands = basis.bands
     if bands is None:
         yield "does not say which bands its SpectrumBasis is for (loEdge, hiEdge, octaveResolution)"
-    elif columns != rows:
+    elif (columns := bands.count + 2) != rows:
         yield (
             f"has a basis for {rows} bands, but {bands.lo_edge:g} to {bands.hi_edge:g} Hz at "
             f"{bands.resolution} octave makes {columns}, so its true bands are unknown"
         )
-    if not np.isfinite(basis.values).all():
-        yield "has a SpectrumBasis that is not finite"
-    elif means is not None and means.shape[1] != functions + 1:
+    if not (abs(basis.values) < LARGEST).all():
+        yield "has a SpectrumBasis that is not finite, or is absurdly large"
+        return
+    lengths = np.linalg.norm(basis.values.astype(np.float64), axis=0)
+    if means is not None and means.shape[1] != functions + 1:
         yield f"has means of {means.shape[1]} values, but a norm and {functions} basis functions"
     # A normalized envelope has length 1, so no projection can be longer than its function.
-    elif means is not None and (abs(means[:, 1:]) > 2 * np.linalg.norm(basis.values, axis=0)).any():
+    elif means is not None and (abs(means[:, 1:]) > 2 * lengths).any():
         yield "was trained on projections scaled by factors that the file does not hold"
 
 
@@ -77,7 +77,7 @@ def _definite(model: SoundModel) -> Array:
     assert model.precisions is not None
     precisions = symmetric(model.precisions)
     diagonals = np.diagonal(precisions, axis1=1, axis2=2)
-    if (diagonals > 0).all():
+    if (diagonals > 1 / LARGEST).all():
         scales = np.sqrt(diagonals[:, np.newaxis] * diagonals[..., np.newaxis])
         least = np.linalg.eigvalsh(precisions / scales)[:, :1, np.newaxis]
         if least.min() > LEAST_EIGENVALUE:

@@ -1,0 +1,43 @@
+"""The numbers that a document states as settings or attributes, which may be any text.
+
+Each function gives None for one that is absent, and raises ValueError for one that is unusable.
+"""
+
+from collections.abc import Mapping
+
+# Products of several numbers of this size still fit a double, so no score can overflow.
+LARGEST = 1e30
+
+Stated = Mapping[str, str | float]
+
+
+def _number(stated: Stated, name: str, least: float, meaning: str) -> float | None:
+    if name not in stated:
+        return None
+    try:
+        number = float(stated[name])
+    except ValueError:
+        number = None
+    if number is None or not least <= number < LARGEST:
+        raise ValueError(f"its {name} is {stated[name]!r:.60}, which is not {meaning}")
+    return number
+
+
+def positive_number(stated: Stated, name: str) -> float | None:
+    """A number over zero."""
+    return _number(stated, name, 1 / LARGEST, "a positive number")
+
+
+def frequency(stated: Stated, name: str) -> float | None:
+    """A number from zero up."""
+    return _number(stated, name, 0, "a frequency in Hz")
+
+
+def whole_number(stated: Stated, name: str) -> int | None:
+    """A count from 1 up."""
+    number = positive_number(stated, name)
+    if number is None:
+        return None
+    if not number.is_integer():
+        raise ValueError(f"its {name} is {number:g}, which is not a whole number")
+    return int(number)
