@@ -89,7 +89,8 @@ def spans(series: Series, columns: int = 1) -> Iterator[tuple[slice, Array, Arra
     for first in range(0, series.elements, length):
         chosen = slice(first, min(first + length, series.elements))
         ratios = np.full(chosen.stop - first, ratio) if uneven is None else uneven[chosen]
-        ends = done + np.cumsum(ratios, dtype=float)
+        ratios = ratios.astype(float)
+        ends = done + np.cumsum(ratios)
         starts, done = ends - ratios, ends[-1]
         times, durations = start + starts * hop, np.clip(series.total_samples - starts, 0, ratios)
         yield chosen, times.round(TIME_DECIMALS), (durations * hop).round(TIME_DECIMALS)
