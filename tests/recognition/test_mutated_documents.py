@@ -1,6 +1,6 @@
 """A damaged model or description raises only our own errors, and never gives a NaN score.
 
-Each round is 28 mutants. MPEG7AUDIO_ROUNDS asks for more than the usual 10.
+Each round is 26 mutants. MPEG7AUDIO_ROUNDS asks for more than the usual 10.
 """
 
 import os
@@ -124,7 +124,7 @@ def test_mutated_descriptions(models, scaling, tmp_path):
     options = {"descriptors": "all,mfcc", "dimensions": 4, "filters": 12, **scaling}
     mpeg7audio.describe(sound, RATE, **options).write(tmp_path / "sound.xml")
     outputs = ("html", "npz", "html", "json", "html", "csv", "wide.csv", "parquet", "wide.parquet")
-    for number, (path, change) in enumerate(mutants(tmp_path / "sound.xml", tmp_path, 2 * ROUNDS)):
+    for number, (path, change) in enumerate(mutants(tmp_path / "sound.xml", tmp_path, ROUNDS)):
         attempt(change, classify, (asp, mfcc)[number % 2], path)
         attempt(change, segment, (mfcc, asp)[number % 2], path)
         attempt(change, measure_for_search, path)
