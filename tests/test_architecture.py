@@ -49,7 +49,7 @@ def test_no_modules_import_each_other_in_a_circle():
 
 def test_batch_knows_nothing_of_audio_or_mpeg7():
     used = {package_of(b) for a, b in imports() if package_of(a) == "batch"}
-    assert used == {"batch", "errors", "files", "threads"}
+    assert used == {"batch", "errors", "files", "numerics", "threads"}
 
 
 def test_the_half_that_reads_descriptions_never_touches_audio_or_runs():

@@ -10,7 +10,6 @@ import signal
 import sys
 import threading
 import time
-import warnings
 from collections.abc import Callable
 from concurrent.futures import BrokenExecutor, CancelledError, Future, ProcessPoolExecutor
 from dataclasses import replace
@@ -19,6 +18,7 @@ from typing import Any, Protocol
 from mpeg7audio.batch.inputs import Input
 from mpeg7audio.batch.outcomes import Outcome
 from mpeg7audio.errors import STOP_SIGNALS, InputError, Mpeg7AudioError, import_extra
+from mpeg7audio.numerics import ignoring_warnings
 
 Attempt = Callable[[Input], Outcome[Any]]
 # An outcome's value, error and reason for a skip. The input itself need not travel back.
@@ -124,7 +124,7 @@ def _submit(executor: ProcessPoolExecutor, batch: list[Input]) -> Future[list[Re
     gc.disable()
     try:
         # Python warns of forking beside other threads. Ours hold no lock that a worker takes.
-        with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
+        with ignoring_warnings("This process .* is multi-threaded", DeprecationWarning):
             return executor.submit(_run, batch)
     finally:
         if collecting:

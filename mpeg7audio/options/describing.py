@@ -19,6 +19,7 @@ from mpeg7audio.options.parsers import Choice, Number, Whole, words
 
 SHORTEST_HOP, LONGEST_HOP = Fraction(1, 10_000), Fraction(10)
 MAX_FILTERS = 256
+LOWEST_RESAMPLING, HIGHEST_RESAMPLING = 1000, 768_000
 LARGEST_RATIO = 10**9
 LONGEST_SPAN = Fraction(10**6)
 
@@ -156,7 +157,9 @@ CHANNELS = Option(
     "channels", _channels, "Mix only these channels, counted from 1.", "N,...", default_note="all"
 )
 TRACK = Option("track", Whole(1), "Audio track of the file, counted from 1.", "N", 1)
-RESAMPLE = Option("resample", Whole(1000, 768_000), "Analyse at this sample rate.", "HZ")
+RESAMPLE = Option(
+    "resample", Whole(LOWEST_RESAMPLING, HIGHEST_RESAMPLING), "Analyse at this sample rate.", "HZ"
+)
 SCALE = Option(
     "scale",
     _scale,

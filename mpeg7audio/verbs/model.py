@@ -2,8 +2,10 @@
 
 import os
 from collections.abc import Sequence
+from typing import Any
 
 from mpeg7audio.audio.suffixes import is_media_name
+from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.description import Description
 from mpeg7audio.description.sound_model import ClassificationModel
 from mpeg7audio.errors import InputError
@@ -12,6 +14,7 @@ from mpeg7audio.numerics import single_threaded_blas
 from mpeg7audio.options import parsers
 from mpeg7audio.options.option import takes
 from mpeg7audio.options.shared import JOBS, SAMPLE_RATE
+from mpeg7audio.recognition.hmm.conversion import class_observations, gaussian_hmm
 from mpeg7audio.recognition.recognizer import Classification, Recognizer
 from mpeg7audio.verbs.describing import Source, as_description
 from mpeg7audio.verbs.read import read_document
@@ -56,6 +59,26 @@ class Model(Recognizer):
     ) -> Description:
         """A description as it is, or audio described as this model needs."""
         return as_description(source, self.requirements(), sample_rate, jobs)
+
+    def to_hmmlearn(self) -> dict[str, Any]:
+        """Each class as a `hmmlearn.hmm.GaussianHMM`, by its label.
+
+        Its `decode` of that class's `observations` gives the score that `classify` gives, less what
+        the best recipe's model of whole clips adds.
+
+        >>> model = mpeg7audio.load_model("model.xml")
+        >>> frames = model.observations("samples/bell.wav")["bell"]
+        >>> score, states = model.to_hmmlearn()["bell"].decode(frames)
+        >>> abs(score - model.classify("samples/bell.wav").scores["bell"]) < 1e-3
+        True
+        """
+        return dict(zip(self.labels, map(gaussian_hmm, self.stored.classes), strict=True))
+
+    def observations(self, source: Source, sample_rate: float | None = None) -> dict[str, Array]:
+        """What each class's states emit for a sound, as frames by dimensions, by label."""
+        rows = self.rows(self.describe(source, sample_rate))
+        found = (class_observations(each, self.features, rows) for each in self.stored.classes)
+        return dict(zip(self.labels, found, strict=True))
 
 
 def load_model(path: StrPath) -> Model:

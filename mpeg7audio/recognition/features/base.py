@@ -22,12 +22,11 @@ from mpeg7audio.description.description import Description
 from mpeg7audio.description.series import Series
 from mpeg7audio.description.sound_model import ClassificationModel, Observed
 from mpeg7audio.errors import InputError, UsageError
+from mpeg7audio.options.describing import ANALYSIS, RESAMPLE, as_families
+from mpeg7audio.options.option import chosen
 from mpeg7audio.recognition.features.stated import LARGEST, positive_number, whole_number
 from mpeg7audio.recognition.queries import refuse_model
 from mpeg7audio.recognition.recipes import FEATURES, Recipe
-
-# In Hz: the rates that `describe` resamples to.
-LOWEST_RATE, HIGHEST_RATE = 1000, 768_000
 
 
 class UnscorableError(InputError):
@@ -105,7 +104,7 @@ class Features(ABC):
             if kind != "projection" and each.observed != first.observed:
                 raise ValueError(f"its classes observe {kind} with different attributes")
         try:
-            _check_options(**features.requirements())
+            _check_options(features.requirements())
         except UsageError as error:
             raise UsageError(f"no description can be made for the model: {error}") from error
         return features
@@ -207,13 +206,11 @@ class Features(ABC):
         return shlex.join(["mpeg7audio", "describe", "AUDIO", *flags])
 
 
-def _check_options(resample: int | None = None, **analysis: Any) -> None:
+def _check_options(options: Mapping[str, Any]) -> None:
     """Raises UsageError unless `describe` takes these options."""
-    if resample is not None and not LOWEST_RATE <= resample <= HIGHEST_RATE:
-        raise UsageError(
-            f"resample must be between {LOWEST_RATE} and {HIGHEST_RATE} Hz, not {resample}"
-        )
-    Settings.checked(**analysis)
+    chosen([RESAMPLE], options)
+    analysis = chosen(ANALYSIS, options)
+    Settings(as_families(analysis.pop("descriptors")), **analysis)
 
 
 def _milliseconds(seconds: Fraction) -> str:

@@ -10,8 +10,8 @@ from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.description import Description
 from mpeg7audio.description.sound_model import ClassificationModel, Observed
 from mpeg7audio.descriptors.cepstra.mfcc import BANDS, HI_EDGE, coefficient_count
+from mpeg7audio.options.describing import LOWEST_RESAMPLING
 from mpeg7audio.recognition.features.base import (
-    LOWEST_RATE,
     Features,
     UnscorableError,
     bandwidth_of,
@@ -92,7 +92,11 @@ class CepstralFeatures(Features):
         if (filters := self.attributes.get("numOfBands", BANDS)) != BANDS:
             options["filters"] = int(filters)
         # Nyquist need not be a legal edge for the other descriptors, so ask for the rate instead.
-        if not self.resample and hi_edge == self.bandwidth and LOWEST_RATE / 2 <= hi_edge < HI_EDGE:
+        if (
+            not self.resample
+            and hi_edge == self.bandwidth
+            and LOWEST_RESAMPLING / 2 <= hi_edge < HI_EDGE
+        ):
             return {**options, "resample": round(2 * hi_edge)}
         options["hi_edge"] = hi_edge
         if self.resample:
