@@ -1,13 +1,18 @@
 """A parsed document: its elements, their numbers, and the faults found in them so far.
 
+The functions here are the one way to look into XML. They go by local names, since a document may be
+in either edition's namespace or in none, and they pass over comments.
+
 A rule records a fault first and then, if there is only one way to, corrects the tree. So the
 reader, the validator and repair all see the same faults, and one fault does not hide the next.
 """
 
+import math
+import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from typing import TypeAlias
 
 import numpy as np
@@ -23,6 +28,11 @@ SERIES_TAGS = ("SeriesOfScalar", "SeriesOfVector")
 FIELD_TAGS = tuple(FIELDS.values())
 # The fields of a vector series that hold one number for each element.
 _PLAIN_FIELDS = ("Weight", "VarianceSummed", "MaxSqDist")
+
+# Larger counts are taken as this one, so that no arithmetic on them is slow.
+ABSURD_COUNT = 10**30
+_COUNT = re.compile(r"\s*+\+?([0-9]++)\s*")
+_NAME_IN_PATH = re.compile(r"(?:^|(?<=/))(?=[A-Za-z])")
 
 
 def name_of(element: Element) -> str:
@@ -40,15 +50,78 @@ def type_name(element: Element) -> str:
     return str(element.get(XSI_TYPE, "")).rpartition(":")[2].strip()
 
 
-def children(element: Element) -> list[Element]:
-    """The child elements, without comments."""
-    return list(element.iterchildren(etree.Element)) if len(element) else []
+def children(element: Element, *names: str) -> list[Element]:
+    """The child elements with any of these names, or all of them."""
+    return list(element.iterchildren(*_tags(names))) if len(element) else []
+
+
+def descendants(element: Element, *names: str) -> list[Element]:
+    """The elements at any depth below this one with any of these names, or all of them."""
+    return list(element.iterdescendants(*_tags(names)))
+
+
+def find_all(element: Element, path: str) -> list[Element]:
+    """The elements at a path such as "Tool/Name". It may also use `*`, `..` and `//`."""
+    return list(element.iterfind(_in_any_namespace(path)))
+
+
+def find(element: Element, path: str) -> Element | None:
+    """The first element at a path."""
+    return element.find(_in_any_namespace(path))
+
+
+@cache
+def _in_any_namespace(path: str) -> str:
+    return _NAME_IN_PATH.sub("{*}", path)
+
+
+def _tags(names: tuple[str, ...]) -> list[str]:
+    return ["{*}" + name for name in names] or ["*"]
 
 
 def text_of(element: Element) -> str:
     """An element's own text, joined across comments."""
     text: str = element.text or ""
     return text + "".join(child.tail or "" for child in element) if len(element) else text
+
+
+def text_at(element: Element, path: str) -> str | None:
+    """The trimmed text of the first element at a path. None if it is missing or blank."""
+    found = find(element, path)
+    if found is None:
+        return None
+    return text_of(found).strip() or None
+
+
+def attribute_at(element: Element, path: str, name: str) -> str | None:
+    """A trimmed attribute of the first element at a path. None if it is missing or blank."""
+    found = find(element, path)
+    if found is None:
+        return None
+    return str(found.get(name, "")).strip() or None
+
+
+def attributes_of(element: Element) -> dict[str, str]:
+    """The attributes that have no namespace."""
+    return {name: text for name, text in element.items() if not name.startswith("{")}
+
+
+def number_in(element: Element, name: str, default: float | None = None) -> float | None:
+    """A numeric attribute, its default, or None if it is not a finite number."""
+    try:
+        value = float(element.get(name, default))
+    except (TypeError, ValueError):
+        return None
+    return value if math.isfinite(value) else None
+
+
+def count_in(text: str | None) -> int | None:
+    """A whole number, or None for any other text."""
+    match = _COUNT.fullmatch(text or "")
+    if not match:
+        return None
+    digits = match[1].lstrip("0")[:31]
+    return min(int(digits or 0), ABSURD_COUNT)
 
 
 def set_text(element: Element, text: str) -> None:
