@@ -1,5 +1,12 @@
+from .description.description import Annotation as Annotation
 from .description.description import Description as Description
+from .description.description import ErrorEvent as ErrorEvent
 from .description.description import Segment as Segment
+from .description.description import Silence as Silence
+from .description.media import Creation as Creation
+from .description.media import Creator as Creator
+from .description.media import Media as Media
+from .description.origin import Identifier as Identifier
 from .description.series import Series as Series
 from .document.reading.reader import read as read
 from .errors import InputError as InputError

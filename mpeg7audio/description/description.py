@@ -3,14 +3,25 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import Literal, overload
+from typing import Literal, Self, overload
 
+from mpeg7audio.description.conversion import (
+    as_count,
+    as_duration,
+    as_mapping,
+    as_number,
+    as_time,
+    as_tuple,
+    require,
+    settle,
+)
 from mpeg7audio.description.kinds import KINDS, members
 from mpeg7audio.description.media import Creation, Media
+from mpeg7audio.description.origin import Identifier, Origin
 from mpeg7audio.description.provenance import StoredFile
 from mpeg7audio.description.series import Series
 from mpeg7audio.description.sound_model import ClassificationModel
-from mpeg7audio.errors import Mpeg7AudioError
+from mpeg7audio.errors import Mpeg7AudioError, UsageError
 from mpeg7audio.files import StrPath
 
 
@@ -28,6 +39,12 @@ class Annotation:
     text: str
     keyword: bool = False
     confidence: float | None = None
+    origin: Origin | None = field(default=None, compare=False, repr=False, kw_only=True)
+
+    def __post_init__(self) -> None:
+        require(self.text, str, "text")
+        if self.confidence is not None:
+            settle(self, confidence=as_number(self.confidence, "confidence"))
 
 
 @dataclass(frozen=True)
@@ -36,6 +53,13 @@ class Silence:
 
     confidence: float = 1.0
     min_duration: Fraction | None = None
+
+    def __post_init__(self) -> None:
+        settle(
+            self,
+            confidence=as_number(self.confidence, "confidence"),
+            min_duration=as_duration(self.min_duration, "min_duration"),
+        )
 
 
 @dataclass(frozen=True)
@@ -48,11 +72,29 @@ class ErrorEvent:
     duration: Fraction | None = None
     relevance: int = 0
     comment: str = ""
+    origin: Origin | None = field(default=None, compare=False, repr=False, kw_only=True)
+
+    def __post_init__(self) -> None:
+        require(self.error_class, str, "error_class")
+        require(self.comment, str, "comment")
+        settle(
+            self,
+            channel=as_count(self.channel, "channel"),
+            start=as_time(self.start, "start"),
+            duration=as_duration(self.duration, "duration"),
+            relevance=as_count(self.relevance, "relevance"),
+        )
 
 
 @dataclass(frozen=True)
 class Segment:
-    """A stretch of a recording. Times are exact seconds from the start of the recording."""
+    """A stretch of a recording. Times are exact seconds from the start of the recording.
+
+    Any number will do for a time, and a list for a tuple.
+
+    >>> mpeg7audio.Segment(0.1, 0.2).end
+    Fraction(3, 10)
+    """
 
     start: Fraction = Fraction(0)
     duration: Fraction | None = None
@@ -68,6 +110,24 @@ class Segment:
     media: Media | None = None
     creation: Creation | None = None
     id: str | None = None
+    origin: Origin | None = field(default=None, compare=False, repr=False, kw_only=True)
+
+    def __post_init__(self) -> None:
+        require(self.criteria, str, "criteria", optional=True)
+        require(self.silence, Silence, "silence", optional=True)
+        require(self.media, Media, "media", optional=True)
+        require(self.creation, Creation, "creation", optional=True)
+        require(self.id, str, "id", optional=True)
+        start = as_time(self.start, "start")
+        settle(
+            self,
+            start=start,
+            duration=as_duration(self.duration, "duration"),
+            descriptors=_as_descriptors(self.descriptors, start),
+            annotations=as_tuple(self.annotations, Annotation, "annotations"),
+            segments=as_tuple(self.segments, Segment, "segments"),
+            events=as_tuple(self.events, ErrorEvent, "events"),
+        )
 
     @property
     def end(self) -> Fraction | None:
@@ -78,6 +138,40 @@ class Segment:
     def label(self) -> str | None:
         """The first keyword, which is the segment's class."""
         return next((note.text for note in self.annotations if note.keyword), None)
+
+    @property
+    def identifiers(self) -> tuple[Identifier, ...]:
+        """The identifiers in its document, but for the locator or checksum that `media` has."""
+        if self.origin is None:
+            return ()
+        return tuple(self.origin.source.identifiers.get(self.origin.number, ()))
+
+    @property
+    def rights(self) -> tuple[Identifier, ...]:
+        """The copyright in `creation`, and then every other statement of rights in its document."""
+        found = []
+        if self.creation and self.creation.rights:
+            found.append(Identifier("CopyrightString", self.creation.rights))
+        if self.origin:
+            found += self.origin.source.rights.get(self.origin.number, ())
+        return tuple(found)
+
+    def with_segments(self, *segments: "Segment") -> Self:
+        """A copy with these segments after its own."""
+        return replace(self, segments=(*self.segments, *segments))
+
+    def with_annotations(self, *annotations: Annotation) -> Self:
+        """A copy with these annotations after its own."""
+        return replace(self, annotations=(*self.annotations, *annotations))
+
+    def with_events(self, *events: ErrorEvent) -> Self:
+        """A copy with these error events after its own."""
+        return replace(self, events=(*self.events, *events))
+
+    def with_series(self, *series: Series) -> Self:
+        """A copy with these series, each in place of the one that has its name."""
+        named = {each.name: each for each in as_tuple(series, Series, "series")}
+        return replace(self, descriptors={**self.descriptors, **named})
 
     def walk(self) -> Iterator["Segment"]:
         """This segment and every one below it, parents first."""
@@ -119,6 +213,19 @@ class Segment:
         return iter(self.descriptors)
 
 
+def _as_descriptors(descriptors: object, start: Fraction) -> dict[str, Series]:
+    checked = {}
+    for key, series in as_mapping(descriptors, "descriptors").items():
+        require(series, Series, f"the descriptor {key}")
+        if key.partition("#")[0] != series.name:
+            raise UsageError(f"the key of {series.name} must be that name, not {key!r}")
+        # A new series that was given no start begins with its segment.
+        if start and not series.start and series.origin is None:
+            series = replace(series, start=start)
+        checked[key] = series
+    return checked
+
+
 @dataclass(frozen=True)
 class Description(Segment):
     """Everything in one MPEG-7 document: the whole recording as a segment, and how it was made.
@@ -136,8 +243,10 @@ class Description(Segment):
     schema_version: int = 2001
     # The sound models in the document. `load_model` makes one ready to classify with.
     models: tuple[ClassificationModel, ...] = ()
-    # What the reader skipped or corrected in another producer's document.
+    # What the reader corrected in another producer's document, or could only keep as XML.
     corrections: tuple[str, ...] = field(default=(), compare=False)
+    # Why the document's sound models are not in `models`, if they could not be read.
+    models_error: str | None = field(default=None, compare=False, repr=False, kw_only=True)
     # The media file or document that this came from, and the model that labelled it.
     source: str | None = field(default=None, compare=False)
     model_source: str | None = field(default=None, compare=False, repr=False)
@@ -146,6 +255,18 @@ class Description(Segment):
     # the recording. Any changed copy is somebody's own work, so `replace` leaves both out.
     made_by: str | None = field(default=None, init=False, compare=False, repr=False)
     stamp: str | None = field(default=None, init=False, compare=False, repr=False)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        require(self.tool, str, "tool", optional=True)
+        if self.schema_version not in (2001, 2004):
+            raise UsageError(f"schema_version must be 2001 or 2004, not {self.schema_version!r}")
+        settle(
+            self,
+            settings=as_mapping(self.settings, "settings"),
+            notes=as_tuple(self.notes, str, "notes"),
+            models=as_tuple(self.models, ClassificationModel, "models"),
+        )
 
     def result_of(self, verb: str, stamp: str | None = None) -> "Description":
         """A copy that is marked as the untouched result of a verb."""

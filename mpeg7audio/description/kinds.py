@@ -7,7 +7,8 @@ A *kind* is one series or value in a description, such as `harmonic_ratio`. A *f
 
 # ruff: noqa: E501 - the table reads best with one line for each descriptor.
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 from math import inf
 from typing import Literal
 
@@ -56,31 +57,28 @@ def _part(
 ) -> Kind:
     """A kind whose element and type both spell its name."""
     element = name.title().replace("_", "")
-    if family == "quality":
-        return Kind(
-            name, family, f"{element}Type", "vector", unit, limits, None, element, edition=2004
-        )
-    return Kind(name, family, f"{element}Type", "scalar", unit, limits, None, element)
+    kind = Kind(name, family, f"{element}Type", unit=unit, limits=limits, element=element)
+    return replace(kind, shape="vector", edition=2004) if family == "quality" else kind
 
 
 def _borrowed(name: str, family: str, unit: str, limits: tuple[float, float]) -> Kind:
     element = name.title().replace("_", "")
     return Kind(
-        name, family, "AudioPowerType", "scalar", unit, limits, None, element, borrowed=True
+        name, family, "AudioPowerType", unit=unit, limits=limits, element=element, borrowed=True
     )
 
 
 # fmt: off
 _KINDS = (
-    Kind("envelope", "envelope", "AudioSpectrumEnvelopeType", "vector", "power", POSITIVE, "envelope"),
+    Kind("envelope", "envelope", "AudioSpectrumEnvelopeType", "vector", unit="power", limits=POSITIVE, bands="envelope"),
     Kind("basis", "basis", "AudioSpectrumBasisType", "matrix", bands="envelope"),
     Kind("projection", "projection", "AudioSpectrumProjectionType", "vector"),
-    Kind("signature", "signature", "AudioSpectrumFlatnessType", "vector", "", UNIT_RANGE, "flatness", "Flatness"),
+    Kind("signature", "signature", "AudioSpectrumFlatnessType", "vector", limits=UNIT_RANGE, bands="flatness", element="Flatness"),
     Kind("waveform", "waveform", "AudioWaveformType", unit="full scale"),
     Kind("power", "power", "AudioPowerType", unit="power", limits=POSITIVE),
     Kind("centroid", "centroid", "AudioSpectrumCentroidType", unit="octaves from 1 kHz"),
     Kind("spread", "spread", "AudioSpectrumSpreadType", unit="octaves", limits=POSITIVE),
-    Kind("flatness", "flatness", "AudioSpectrumFlatnessType", "vector", "", UNIT_RANGE, "flatness"),
+    Kind("flatness", "flatness", "AudioSpectrumFlatnessType", "vector", limits=UNIT_RANGE, bands="flatness"),
     Kind("fundamental", "fundamental", "AudioFundamentalFrequencyType", unit="Hz", limits=POSITIVE),
     _borrowed("harmonic_ratio", "harmonicity", "", UNIT_RANGE),
     _borrowed("upper_limit_of_harmonicity", "harmonicity", "octaves from 1 kHz", (-inf, inf)),
@@ -100,8 +98,8 @@ _KINDS = (
     Kind("tempo", "tempo", "AudioBPMType", unit="BPM", limits=POSITIVE, element="BPM", edition=2004),
     Kind("mfcc", "mfcc", "MfccType", "vector", extension=True),
     Kind("nmfcc", "nmfcc", "NmfccType", "vector", extension=True),
-    Kind("autocorrelation", "autocorrelation", "AutocorrelationType", "vector", "", (-1.0, 1.0), extension=True),
-    Kind("patch_weights", "model", "PatchWeightsType", "vector", "", POSITIVE, extension=True),
+    Kind("autocorrelation", "autocorrelation", "AutocorrelationType", "vector", limits=(-1.0, 1.0), extension=True),
+    Kind("patch_weights", "model", "PatchWeightsType", "vector", limits=POSITIVE, extension=True),
     _borrowed("state_path", "model", "state", POSITIVE),
     Kind("state_histogram", "model", "SoundModelStateHistogramType", "histogram", limits=UNIT_RANGE),
 )
@@ -138,3 +136,26 @@ STANDARD_FAMILIES = tuple(
     family for family in FAMILIES if not any(KINDS[name].extension for name in members(family))
 )
 DEFAULT_FAMILIES = ("envelope", "basis", "projection", "signature")
+
+# The extension types that hold a user's own measure, whose name is one of their attributes.
+SCALAR_MEASURE, VECTOR_MEASURE = "ScalarMeasureType", "VectorMeasureType"
+
+_MEASURE_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
+# Exports have columns and groups of rows with these names, and `-d` gives some a meaning.
+_RESERVED = {
+    *FAMILIES,
+    *("all", "default", "model", "file", "time", "duration", "label", "segment", "error_event"),
+    *("media", "creation", "identifier", "rights", "setting", "description"),
+}
+
+
+def is_measure_name(name: str) -> bool:
+    """Whether a user's own measure may have this name."""
+    return bool(_MEASURE_NAME.fullmatch(name)) and name not in KINDS and name not in _RESERVED
+
+
+def measure_kind(name: str, unit: str, *, vector: bool) -> Kind:
+    """The row that a user's own measure would have in the table."""
+    if vector:
+        return Kind(name, name, VECTOR_MEASURE, "vector", unit=unit, extension=True)
+    return Kind(name, name, SCALAR_MEASURE, "scalar", unit=unit, extension=True)

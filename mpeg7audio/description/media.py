@@ -3,6 +3,15 @@
 from dataclasses import dataclass
 from fractions import Fraction
 
+from mpeg7audio.description.conversion import (
+    as_count,
+    as_duration,
+    as_number,
+    as_tuple,
+    require,
+    settle,
+)
+
 
 @dataclass(frozen=True)
 class Media:
@@ -23,6 +32,16 @@ class Media:
     # "sha256:" and then the digest in hexadecimal.
     checksum: str | None = None
 
+    def __post_init__(self) -> None:
+        for name in ("uri", "file_format", "codec", "channel_layout", "checksum"):
+            require(getattr(self, name), str, name, optional=True)
+        for name in ("file_size", "bit_rate", "channels", "bit_depth"):
+            if (count := getattr(self, name)) is not None:
+                settle(self, **{name: as_count(count, name)})
+        if self.sample_rate is not None:
+            as_number(self.sample_rate, "sample_rate")
+        settle(self, time_reference=as_duration(self.time_reference, "time_reference"))
+
 
 @dataclass(frozen=True)
 class Creator:
@@ -30,6 +49,10 @@ class Creator:
 
     name: str
     role: str
+
+    def __post_init__(self) -> None:
+        require(self.name, str, "name")
+        require(self.role, str, "role")
 
 
 @dataclass(frozen=True)
@@ -47,3 +70,13 @@ class Creation:
     rights: str | None = None
     genre: str | None = None
     language: str | None = None
+
+    def __post_init__(self) -> None:
+        require(self.title, str, "title")
+        for name in ("album", "track", "abstract", "date", "rights", "genre", "language"):
+            require(getattr(self, name), str, name, optional=True)
+        settle(
+            self,
+            creators=as_tuple(self.creators, Creator, "creators"),
+            tools=as_tuple(self.tools, str, "tools"),
+        )

@@ -12,13 +12,12 @@ import numpy as np
 from mpeg7audio.description.arrays import BLOCK_VALUES, Array, Spool, rows
 from mpeg7audio.description.description import Description, Segment
 from mpeg7audio.description.scale import SUMMARIES, Scale
-from mpeg7audio.description.series import Scaling, Series
+from mpeg7audio.description.series import VECTORS_ONLY, Scaling, Series
 from mpeg7audio.description.summaries import SPREADS, Elements
 from mpeg7audio.errors import InputError
 
 AnySegment = TypeVar("AnySegment", bound=Segment)
 
-VECTORS_ONLY = {"covariance", "variance_summed", "max_sq_dist"}
 # States are names, not amounts, so only a field that picks one of them means anything.
 PICKS = {"random", "first", "last"}
 
@@ -40,7 +39,7 @@ def _scaled_segment(segment: AnySegment, scale: Scale) -> AnySegment:
 
 
 def _scaled(series: Series, scale: Scale) -> Series:
-    if not series.hop or series.name == "signature" or not series.fields or not series.elements:
+    if not series.hop or series.name == "signature":
         return series
     ratio = _ratio(series, scale.span, series.hop)
     if ratio == 1:
@@ -83,14 +82,13 @@ def _fields(series: Series, chosen: Iterable[str] | None) -> set[str]:
 def summarise(series: Series, ratio: int, fields: Iterable[str]) -> Series:
     """`series` with `ratio` original frames in each element. The last may have fewer."""
     names = [name for name in SUMMARIES if name in fields]
-    precision = np.result_type(np.float32, *series.fields.values())
     spools: defaultdict[str, Spool] = defaultdict(Spool)
     elements = samples = 0
     merging = [name for name in names if name not in ("weight", "max_sq_dist")]
     for merged in _merged(_blocks(series, ratio, merging)):
         values = {**merged.fields, "weight": merged.masses / merged.counts}
         for name in values.keys() & names:
-            spools[name].append(np.asarray(values[name], precision))
+            spools[name].append(np.asarray(values[name], np.float32))
         elements, samples = elements + len(merged.counts), samples + int(merged.counts.sum())
     found = {name: spool.array() for name, spool in spools.items()}
     if "max_sq_dist" in names:
@@ -127,9 +125,8 @@ def _merged(blocks: Iterable[Elements]) -> Iterator[Elements]:
 def _blocks(series: Series, ratio: int, names: list[str]) -> Iterator[Elements]:
     """The series' elements, a few at a time, with the fields that merging will need."""
     runs = series.scaling or (Scaling(1, series.elements),)
-    if sum(run.elements for run in runs) != series.elements:
-        raise ValueError(f"the Scaling of {series.name} does not count its elements")
-    length = max(BLOCK_VALUES // series.vector_size ** (1 + ("covariance" in names)), 1)
+    width = series.vector_size**2 if "covariance" in names else series.vector_size
+    length = max(BLOCK_VALUES // width, 1)
     random = np.random.default_rng(0) if "random" in names else None
     element = sample = 0
     for run in runs:

@@ -1,5 +1,6 @@
 """One descriptor's numbers."""
 
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
@@ -7,9 +8,20 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from mpeg7audio.description.arrays import Array, rows
+from mpeg7audio.description.arrays import Array, blocks, rows
 from mpeg7audio.description.bands import HI_EDGE, LO_EDGE, Bands
-from mpeg7audio.description.kinds import KINDS, Kind
+from mpeg7audio.description.conversion import (
+    as_count,
+    as_mapping,
+    as_time,
+    as_tuple,
+    as_values,
+    require,
+    settle,
+)
+from mpeg7audio.description.kinds import KINDS, Kind, is_measure_name, measure_kind
+from mpeg7audio.description.origin import Origin
+from mpeg7audio.errors import UsageError
 
 # The fields of a scalable series in the schema's order, with their element names.
 FIELDS = {
@@ -26,6 +38,9 @@ FIELDS = {
     "max_sq_dist": "MaxSqDist",
     "weight": "Weight",
 }
+# The fields that only a series of vectors has, and those with one number for each of its elements.
+VECTORS_ONLY = {"covariance", "variance_summed", "max_sq_dist"}
+_ONE_NUMBER = {"variance_summed", "max_sq_dist", "weight"}
 
 
 class Scaling(NamedTuple):
@@ -40,10 +55,15 @@ class Series:
     """A descriptor over time, with time on the first axis, or one value for a whole segment.
 
     A series without a `hop` is one value: a number, a vector, or a basis of bands by functions.
+    A name that is not one of the library's descriptors makes it a measure of your own.
+
+    >>> crossings = mpeg7audio.Series("zero_crossings", [12, 15, 9], hop=0.1)
+    >>> crossings.times.tolist()
+    [0.0, 0.1, 0.2]
     """
 
     name: str
-    # Keyed like FIELDS. Unscaled numbers are "raw".
+    # Keyed like FIELDS. Unscaled numbers are "raw", which is what a bare list or array becomes.
     fields: Mapping[str, Array]
     # Seconds between samples, before scaling.
     hop: Fraction | None = None
@@ -53,11 +73,40 @@ class Series:
     # The count of samples before scaling. Only a scaled series needs it.
     samples: int | None = None
     start: Fraction = Fraction(0)
+    origin: Origin | None = field(default=None, kw_only=True)
+
+    def __post_init__(self) -> None:
+        require(self.name, str, "the name of a series")
+        if self.name not in KINDS and not is_measure_name(self.name):
+            raise UsageError(
+                f"a series cannot be called {self.name!r}; choose a word of letters, digits and "
+                "underscores that has no other meaning in a description"
+            )
+        given = self.fields if isinstance(self.fields, Mapping) else {"raw": self.fields}
+        if not given or not given.keys() <= FIELDS.keys():
+            raise UsageError(f"the fields of {self.name} must be some of {', '.join(FIELDS)}")
+        settle(
+            self,
+            fields={name: as_values(values, self.name) for name, values in given.items()},
+            hop=None if self.hop is None else as_time(self.hop, "hop"),
+            attributes=as_mapping(self.attributes, "attributes"),
+            scaling=tuple(map(_as_scaling, as_tuple(self.scaling, tuple, "scaling"))),
+            samples=None if self.samples is None else as_count(self.samples, "samples"),
+            start=as_time(self.start, "start"),
+        )
+        if self.hop is None:
+            _check_single_value(self)
+        else:
+            _check_over_time(self, self.hop)
 
     @property
     def kind(self) -> Kind:
         """This descriptor's row in the table."""
-        return KINDS[self.name]
+        if self.name in KINDS:
+            return KINDS[self.name]
+        time_axes = 0 if self.hop is None else 1
+        vector = any(values.ndim > time_axes for values in self.fields.values())
+        return measure_kind(self.name, str(self.attributes.get("unit", "")), vector=vector)
 
     @property
     def unit(self) -> str:
@@ -118,11 +167,13 @@ class Series:
         resolution = "1/4" if flatness else self.attributes.get("octaveResolution")
         if self.kind.bands is None or resolution is None:
             return None
-        return Bands(
-            float(self.attributes.get("loEdge", 250 if flatness else LO_EDGE)),
-            float(self.attributes.get("hiEdge", HI_EDGE)),
-            Fraction(resolution),
-        )
+        try:
+            low = float(self.attributes.get("loEdge", 250 if flatness else LO_EDGE))
+            high = float(self.attributes.get("hiEdge", HI_EDGE))
+            octaves = Fraction(resolution)
+        except (TypeError, ValueError, ArithmeticError):
+            return None
+        return Bands(low, high, octaves) if 0 < low < high < np.inf and octaves > 0 else None
 
     @property
     def band_edges(self) -> Array | None:
@@ -137,25 +188,38 @@ class Series:
     def part(self, first: int, stop: int) -> "Series":
         """Elements `first` to `stop` of a series with a constant step."""
         if self.step is None:
-            raise ValueError(f"{self.name} has no constant step, so it cannot be cut")
-        stop = min(stop, self.elements)
-        part = replace(
+            raise UsageError(f"{self.name} has no constant step, so it cannot be cut")
+        first, stop = as_count(first, "first"), min(as_count(stop, "stop"), self.elements)
+        if first >= stop:
+            raise UsageError(f"that part of {self.name}, of {self.elements} elements, is empty")
+        scaling: tuple[Scaling, ...] = ()
+        samples = None
+        if self.scaling:
+            ratio = self.scaling[0].ratio
+            scaling = (Scaling(ratio, stop - first),)
+            samples = min(stop * ratio, self.total_samples) - first * ratio
+        return replace(
             self,
             fields={name: rows(values, first, stop) for name, values in self.fields.items()},
             start=self.start + first * self.step,
-            samples=None,
+            scaling=scaling,
+            samples=samples,
         )
-        if not self.scaling:
-            return part
-        ratio = self.scaling[0].ratio
-        samples = min(stop * ratio, self.total_samples) - first * ratio
-        return replace(part, scaling=(Scaling(ratio, stop - first),), samples=samples)
 
     def to_dataframe(self) -> Any:
         """A pandas DataFrame with a row for each element. Needs the `tables` extra."""
         from mpeg7audio.tables.wide import series_dataframe
 
         return series_dataframe(self)
+
+    def digest(self) -> int:
+        """A checksum of the numbers and their spacing, which shows whether they have changed."""
+        shapes = {name: values.shape for name, values in self.fields.items()}
+        checksum = zlib.crc32(repr((shapes, self.hop, self.scaling, self.total_samples)).encode())
+        for values in self.fields.values():
+            for block in blocks(np.atleast_1d(values)):
+                checksum = zlib.crc32(np.ascontiguousarray(block).data, checksum)
+        return checksum
 
     def _facts(self) -> tuple[object, ...]:
         start = None if self.hop is None else self.start
@@ -176,3 +240,52 @@ class Series:
         shapes = ", ".join(f"{name} {values.shape}" for name, values in self.fields.items())
         step = "" if self.step is None else f" every {float(self.step):g} s"
         return f"<Series {self.name}: {shapes}{step}>"
+
+
+def _as_scaling(run: tuple[Any, ...]) -> Scaling:
+    counts = [as_count(count, "scaling") for count in run]
+    if len(counts) != 2 or not all(counts):
+        raise UsageError(f"scaling must be pairs of a ratio and a count of elements, not {run}")
+    return Scaling(*counts)
+
+
+def _check_single_value(series: Series) -> None:
+    name, shape, values = series.name, series.kind.shape, series.values
+    if list(series.fields) != ["raw"] or series.scaling:
+        raise UsageError(f"{name} has no hop, so it is one raw value and cannot be scaled")
+    axes, wanted = {
+        "scalar": (0, "one number"),
+        "vector": (1, "one list of numbers"),
+        "histogram": (1, "one list of numbers"),
+        "matrix": (2, "bands by functions"),
+    }[shape]
+    if values.ndim != axes or not values.size:
+        raise UsageError(f"{name} without a hop must be {wanted}, not of shape {values.shape}")
+    if shape == "histogram":
+        states = len(str(series.attributes.get("StateRef", "")).split())
+        if states != len(values):
+            raise UsageError(f"{name} has {len(values)} values, but StateRef names {states} states")
+
+
+def _check_over_time(series: Series, hop: Fraction) -> None:
+    name, shape = series.name, series.kind.shape
+    if hop <= 0:
+        raise UsageError(f"the hop of {name} must be longer than zero")
+    if shape not in ("scalar", "vector"):
+        raise UsageError(f"{name} is one value for a whole segment, so it cannot have a hop")
+    if not all(values.ndim and values.size for values in series.fields.values()):
+        raise UsageError(f"{name} has a hop, so it needs a list of at least one value")
+    length, width = series.elements, series.vector_size
+    for each, values in series.fields.items():
+        if shape == "scalar" and each in VECTORS_ONLY:
+            raise UsageError(f"{name} is a series of single numbers, which has no {each}")
+        if shape == "scalar" or each in _ONE_NUMBER:
+            wanted: tuple[int, ...] = (length,)
+        elif each == "covariance":
+            wanted = (length, width, width)
+        else:
+            wanted = (length, width)
+        if values.shape != wanted:
+            raise UsageError(f"{each} of {name} must have the shape {wanted}, not {values.shape}")
+    if series.scaling and sum(run.elements for run in series.scaling) != length:
+        raise UsageError(f"the scaling of {name} does not count its {length} elements")

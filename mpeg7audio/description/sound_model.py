@@ -22,7 +22,9 @@ class Observed:
 
 def _same(ours: object, theirs: object) -> bool:
     if isinstance(ours, np.ndarray) or isinstance(theirs, np.ndarray):
-        return np.array_equal(np.asarray(ours), np.asarray(theirs))
+        if ours is None or theirs is None:
+            return False
+        return np.array_equal(np.asarray(ours), np.asarray(theirs), equal_nan=True)
     if isinstance(ours, dict) and isinstance(theirs, dict):
         return ours.keys() == theirs.keys() and all(_same(ours[key], theirs[key]) for key in ours)
     return ours == theirs

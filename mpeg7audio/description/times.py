@@ -75,7 +75,9 @@ def format_duration(duration: Fraction) -> str:
     """Spell a duration exactly."""
     *counts, per_second = _clock(abs(duration))
     text = "".join(f"{count}{unit}" for count, unit in zip(counts, "HMSN", strict=True) if count)
-    return f"{'-' * (duration < 0)}PT{text or '0S'}{f'{per_second}F' if counts[-1] else ''}"
+    sign = "-" if duration < 0 else ""
+    fractions = f"{per_second}F" if counts[-1] else ""
+    return f"{sign}PT{text or '0S'}{fractions}"
 
 
 def format_time_point(time: Fraction) -> str:

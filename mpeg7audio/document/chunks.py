@@ -2,6 +2,8 @@
 
 libxml2 refuses a text node over 10 MB unless told otherwise, which is about four minutes of
 envelope. Cutting keeps our documents within reach of every stock parser.
+
+The standard starts every series with its segment, so one that starts elsewhere is in a chunk too.
 """
 
 import math
@@ -25,6 +27,11 @@ def _widest(series: Series) -> int:
     return max(values.size for values in series.fields.values())
 
 
+def is_long(series: Series) -> bool:
+    """Whether one of its lists would be too long for a stock parser."""
+    return _widest(series) > LONGEST_LIST
+
+
 def _span(group: Mapping[str, Series]) -> tuple[Fraction, int]:
     """The shortest time that is a whole number of every step, and the longest list in that time."""
     steps = [(series.step, series) for series in group.values() if series.step]
@@ -38,21 +45,26 @@ def _span(group: Mapping[str, Series]) -> tuple[Fraction, int]:
 
 
 def chunk_groups(descriptors: Mapping[str, Series]) -> list[dict[str, Series]]:
-    """The series to cut, in groups that can share boundaries. Usually none, or one."""
-    if all(_widest(series) <= LONGEST_LIST for series in descriptors.values()):
-        return []
+    """Series over time, in groups that can share the boundaries of chunks. Usually one."""
     groups: list[dict[str, Series]] = []
     for key, series in descriptors.items():
-        if series.step is None:
-            continue
-        for group in groups:
-            together = next(iter(group.values())).start == series.start and "#" not in key
-            if together and _span({**group, key: series})[1] <= CHUNK_VALUES:
+        # A second series of one kind must come after the first, to be read under the same key.
+        for group in groups[-1:] if "#" in key else groups:
+            if _can_join(group, key, series):
                 group[key] = series
                 break
         else:
             groups.append({key: series})
     return groups
+
+
+def _can_join(group: Mapping[str, Series], key: str, series: Series) -> bool:
+    first_key, first = next(iter(group.items()))
+    if first.start != series.start or first_key.partition("#")[2] != key.partition("#")[2]:
+        return False
+    if first.step is None or series.step is None:
+        return first.step is series.step
+    return _span({**group, key: series})[1] <= CHUNK_VALUES
 
 
 def cut(group: Mapping[str, Series]) -> Iterator[Chunk]:
@@ -70,12 +82,18 @@ def cut(group: Mapping[str, Series]) -> Iterator[Chunk]:
         yield start + index * duration, duration, parts
 
 
+def _layout(series: Series) -> tuple[object, ...]:
+    return series.hop, {name: values.shape[1:] for name, values in series.fields.items()}
+
+
 def join(parts: Sequence[Series]) -> Series:
     """One series from its consecutive pieces. Raises ValueError if they do not fit together."""
     first = parts[0]
+    if len(parts) == 1:
+        return first
     expected = first.start
     for part in parts:
-        if (part.start, part.hop, part.fields.keys()) != (expected, first.hop, first.fields.keys()):
+        if part.start != expected or _layout(part) != _layout(first):
             raise ValueError(f"the stored pieces of {first.name} break off at {float(expected)} s")
         expected += part.total_samples * (part.hop or 0)
     fields = {name: np.concatenate([part.fields[name] for part in parts]) for name in first.fields}

@@ -3,6 +3,7 @@
 EDITIONS = (2001, 2004)
 NAMESPACES = {edition: f"urn:mpeg:mpeg7:schema:{edition}" for edition in EDITIONS}
 EXTENSION_NAMESPACES = {edition: f"urn:x-mpeg7audio:extension:{edition}" for edition in EDITIONS}
+EXTENSION_PREFIX = "ext"
 XSI = "http://www.w3.org/2001/XMLSchema-instance"
 XSI_TYPE = f"{{{XSI}}}type"
 
@@ -13,6 +14,9 @@ FORMAT_VERSION = 1
 
 # The `criteria` of a TemporalDecomposition whose segments only hold pieces of long series.
 CHUNKS = "urn:x-mpeg7audio:storage-chunks"
+
+# The `criteria` of segments that a document has beside the main one, and not inside it.
+BESIDE = "other content"
 
 DOCUMENT_SUFFIXES = tuple(
     suffix + compressed for suffix in (".xml", ".mp7", ".mpeg7") for compressed in ("", ".gz")

@@ -26,6 +26,8 @@ _FOREIGN_INFINITY = re.compile(r"(?:\+|(-))?(?:inf|infinity|1\.#inf0*(?:e[+-]0+)
 
 # Characters converted at a time. The Python floats of such a block stay in the processor's cache.
 _BLOCK = 1 << 16
+# Characters at each end of a list that show who wrote it.
+_END = 300
 
 
 class Flaw(NamedTuple):
@@ -64,6 +66,22 @@ def format_numbers(values: Array) -> bytes:
     if not np.isfinite(sizes.max(initial=0)):
         text = _name_nulls(text, values)
     return text.translate(_AS_XML, b"[")[: -values.ndim]
+
+
+def ends_as_formatted(text: str, numbers: Numbers) -> bool:
+    """Whether a list begins and ends with the words that `format_numbers` gives for it.
+
+    Formatting all of it would double the time that reading takes.
+    """
+    if numbers.values is None or not numbers.count or numbers.unreadable or numbers.misspelt:
+        return False
+    if len(text) <= 2 * _END:
+        return format_numbers(numbers.values).decode().split() == text.split()
+    first, last = text[:_END].split()[:-1], text[-_END:].split()[1:]
+    if not first or not last:
+        return False
+    ends = np.concatenate([numbers.values[: len(first)], numbers.values[-len(last) :]])
+    return format_numbers(ends).decode().split() == first + last
 
 
 def _name_nulls(text: bytes, values: Array) -> bytes:

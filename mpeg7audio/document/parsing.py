@@ -17,7 +17,8 @@ from typing import Literal
 import numpy as np
 from lxml import etree
 
-from mpeg7audio.document.numbers import Numbers, scan_numbers
+from mpeg7audio.document.names import TOOL
+from mpeg7audio.document.numbers import Numbers, ends_as_formatted, scan_numbers
 from mpeg7audio.document.tree import (
     FIELD_TAGS,
     SERIES_TAGS,
@@ -25,6 +26,7 @@ from mpeg7audio.document.tree import (
     Element,
     children,
     name_of,
+    text_at,
     text_of,
 )
 from mpeg7audio.errors import InputError
@@ -33,8 +35,9 @@ from mpeg7audio.files import StrPath, open_stored
 MAX_DEPTH = 256
 MAX_TAGS = 10_000_000
 
-# What stays of a series: its arrays; its arrays, but of raw values only a summary; that and its
-# text; or that, its text, and every comment too.
+# What stays of a series: its arrays, and its text unless they give that again; its arrays, but of
+# raw values only a summary; that and its text; or that, its text, and CDATA as it is.
+# The first and the last also keep comments and processing instructions.
 Keep = Literal["values", "summaries", "text", "everything"]
 
 BLOCK = 1 << 18
@@ -71,6 +74,7 @@ def load_blocks(
     source: Callable[[], Iterable[bytes]], name: StrPath, keep: Keep, *, again: bool = True
 ) -> Document:
     """Parse the bytes that `source` gives. If it can give them `again`, all lines are exact."""
+    with_comments = keep in ("values", "everything")
     parser = etree.XMLPullParser(
         ("end",),
         tag=[f"{{*}}{tag}" for tag in FIELD_TAGS],
@@ -79,8 +83,8 @@ def load_blocks(
         no_network=True,
         load_dtd=False,
         huge_tree=True,
-        remove_comments=keep != "everything",
-        remove_pis=keep != "everything",
+        remove_comments=not with_comments,
+        remove_pis=not with_comments,
         strip_cdata=keep != "everything",
     )
     lists: dict[Element, Numbers] = {}
@@ -120,12 +124,21 @@ def _lift(parser: etree.XMLPullParser, lists: dict[Element, Numbers], keep: Keep
         if series.getparent() is not None and name_of(series.getparent()) == "SpectrumBasis":
             continue
         text = text_of(element)
-        # An entity's elements are copied wherever it is used, so they must stay whole.
-        if keep in ("values", "summaries") and not element.getroottree().docinfo.doctype:
-            element.text = None
         numbers = scan_numbers(text)
+        needless = keep == "summaries" or (keep == "values" and _is_ours(element, text, numbers))
+        # An entity's elements are copied wherever it is used, so they must stay whole.
+        if needless and not element.getroottree().docinfo.doctype:
+            element.text = None
         drop = keep != "values" and name_of(element) == "Raw"
         lists[element] = replace(numbers, values=None) if drop else numbers
+
+
+def _is_ours(field: Element, text: str, numbers: Numbers) -> bool:
+    """Whether we wrote a list, so that its array will give the same text again."""
+    tool = text_at(field.getroottree().getroot(), "DescriptionMetadata/Instrument/Tool/Name")
+    if not (tool or "").startswith(TOOL) or len(field):
+        return False
+    return ends_as_formatted(text, numbers)
 
 
 def _explained(name: StrPath, error: etree.XMLSyntaxError, ended: bool) -> XmlError:

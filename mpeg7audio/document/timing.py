@@ -34,6 +34,14 @@ def segment_above(element: Element) -> Element | None:
     return next((each for each in element.iterancestors() if is_segment(each)), None)
 
 
+def top_segments(root: Element) -> list[Element]:
+    """The segments that are in no other."""
+    found = []
+    for child in children(root):
+        found += [child] if is_segment(child) else top_segments(child)
+    return found
+
+
 class Clock:
     """Resolves the times of one document, each once."""
 
@@ -42,9 +50,22 @@ class Clock:
         self._first_day: int | None = None
         self._chain = 0
 
+    def forget(self) -> None:
+        """Resolve every time afresh, since one has been changed."""
+        self._spans.clear()
+
+    def stated(self, element: Element, origin: Fraction) -> Span | None:
+        """The time of a segment or a TimeStamp, counted from `origin`. Raises ValueError."""
+        span = self.of_segment(element) if is_segment(element) else self.span(element)
+        if span is None:
+            return None
+        if span.duration is not None and span.duration.numerator < 0:
+            raise ValueError("its duration is negative")
+        return Span(span.start - origin, span.duration) if origin else span
+
     def of_segment(self, segment: Element) -> Span | None:
         """A segment's own time, or the hull of its mask. Raises ValueError."""
-        for child in segment.iterchildren("{*}MediaTime", "{*}TemporalMask"):
+        for child in children(segment, "MediaTime", "TemporalMask"):
             if name_of(child) == "MediaTime":
                 return self.span(child)
             if spans := [self.span(each) for each in children(child)]:
@@ -121,7 +142,7 @@ def follow(element: Element, path: str) -> Element | None:
             element = element.getparent()
         elif step != "." and not step.startswith(("@", "attribute::")):
             try:
-                named = element.iterchildren(f"{{*}}{name}")
+                named = children(element, name)
                 element = next(islice(named, int(position or 1) - 1, None), None)
             except ValueError:
                 return None

@@ -12,7 +12,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from typing import TypeAlias
 
 import numpy as np
@@ -27,7 +27,7 @@ Element: TypeAlias = etree._Element
 SERIES_TAGS = ("SeriesOfScalar", "SeriesOfVector")
 FIELD_TAGS = tuple(FIELDS.values())
 # The fields of a vector series that hold one number for each element.
-_PLAIN_FIELDS = ("Weight", "VarianceSummed", "MaxSqDist")
+PLAIN_FIELDS = ("Weight", "VarianceSummed", "MaxSqDist")
 
 # Larger counts are taken as this one, so that no arithmetic on them is slow.
 ABSURD_COUNT = 10**30
@@ -52,7 +52,7 @@ def type_name(element: Element) -> str:
 
 def children(element: Element, *names: str) -> list[Element]:
     """The child elements with any of these names, or all of them."""
-    return list(element.iterchildren(*_tags(names))) if len(element) else []
+    return list(element.iterchildren(*_tags(names)))
 
 
 def descendants(element: Element, *names: str) -> list[Element]:
@@ -75,8 +75,9 @@ def _in_any_namespace(path: str) -> str:
     return _NAME_IN_PATH.sub("{*}", path)
 
 
-def _tags(names: tuple[str, ...]) -> list[str]:
-    return ["{*}" + name for name in names] or ["*"]
+@lru_cache(maxsize=256)
+def _tags(names: tuple[str, ...]) -> tuple[str, ...]:
+    return tuple("{*}" + name for name in names) or ("*",)
 
 
 def text_of(element: Element) -> str:
@@ -134,7 +135,7 @@ def set_text(element: Element, text: str) -> None:
 def field_axes(field: Element) -> int:
     """How many axes of the series' width each element of this field has."""
     name = name_of(field)
-    if name_of(field.getparent()) != "SeriesOfVector" or name in _PLAIN_FIELDS:
+    if name_of(field.getparent()) != "SeriesOfVector" or name in PLAIN_FIELDS:
         return 0
     return 2 if name == "Covariance" else 1
 

@@ -36,7 +36,8 @@ def plots(description: Description, columns: int) -> list[Panel]:
             if series.hop is not None and series.values.size:
                 layout = tuple((name, each.shape[1:]) for name, each in series.fields.items())
                 groups[key, segment is description, series.bands, layout].append(series)
-    tracks = sorted(groups.items(), key=lambda group: _ORDER[group[1][0].name])[: MOST_TIMED + 1]
+    tracks = sorted(groups.items(), key=lambda group: _ORDER.get(group[1][0].name, len(_ORDER)))
+    tracks = tracks[: MOST_TIMED + 1]
     cost = sum(
         CURVE_BYTES + sum(each[:1].size for each in parts[0].fields.values()) for _, parts in tracks
     )

@@ -20,6 +20,7 @@ from mpeg7audio.text import clock
 
 CELL_LENGTH = 300
 
+_IDENTIFYING = ("identifier", "rights")
 _UNITS = {"file_size": "bytes", "bit_rate": "b/s", "sample_rate": "Hz", "bit_depth": "bits"}
 _NAMES = {"uri": "Locator", "time_reference": "Time code (s)"}
 
@@ -63,14 +64,16 @@ def heading(description: Description) -> str:
 def gist(description: Description) -> str:
     """The recording in one sentence, if anything is known of it."""
     media = description.media or Media()
-    parts = (
-        description.duration and f"{clock(float(description.duration))} long",
-        media.file_format and shortened(media.file_format, 20).upper(),
-        media.sample_rate and f"{media.sample_rate / 1000:g} kHz",
-        media.channels and f"{media.channels} channel{'s' * (media.channels > 1)}",
-    )
-    text = ", ".join(map(str, filter(None, parts)))
-    return text and f"{text}."
+    parts = []
+    if description.duration:
+        parts.append(f"{clock(float(description.duration))} long")
+    if media.file_format:
+        parts.append(shortened(media.file_format, 20).upper())
+    if media.sample_rate:
+        parts.append(f"{media.sample_rate / 1000:g} kHz")
+    if media.channels:
+        parts.append("1 channel" if media.channels == 1 else f"{media.channels} channels")
+    return f"{', '.join(parts)}." if parts else ""
 
 
 def summary(description: Description, most: int) -> list[Table]:
@@ -79,6 +82,12 @@ def summary(description: Description, most: int) -> list[Table]:
     faults = ("Start", "End", "Fault", "Channel", "Relevance", "Comment")
     tables = (
         table("Recording", (), _recording(description), 50),
+        table(
+            "Identifiers and rights",
+            ("Segment", "Kind", "Text"),
+            _identifiers(description),
+            max(most, 50),
+        ),
         table("Series", ("Name", "Size", "Step", "Bands", "Range"), _series(description), 50),
         values_table(description, max(most, 50)),
         table(
@@ -97,12 +106,23 @@ def summary(description: Description, most: int) -> list[Table]:
 def _recording(description: Description) -> Iterator[Row]:
     if description.duration is not None:
         yield Row(("Duration", clock(float(description.duration))))
-    for _, field, text in metadata(description):
+    for group, field, text in metadata(description):
+        if group in _IDENTIFYING:
+            continue
         shown = f"{float(text):,.12g} {_UNITS[field]}" if field in _UNITS else text
         yield Row((_NAMES.get(field) or title(field), "yes" if field == "has_video" else shown))
     for note in description.annotations:
         sure = "" if note.confidence is None else f" (confidence {note.confidence:.2f})"
         yield Row(("Label" if note.keyword else "Annotation", note.text + sure))
+
+
+def _identifiers(description: Description) -> Iterator[Row]:
+    for segment in description.walk():
+        time = None if segment is description else float(segment.start)
+        for group, field, text in metadata(segment):
+            # The whole recording's copyright is listed with its title.
+            if group in _IDENTIFYING or (field == "rights" and time is not None):
+                yield Row(("" if time is None else clock(time), field, text), time)
 
 
 def _making(description: Description) -> Iterator[Row]:
@@ -136,8 +156,13 @@ def _series(description: Description) -> Iterator[Row]:
             continue
         shape = next(iter(series.fields.values())).shape
         fields = "" if list(series.fields) == ["raw"] else f" ({', '.join(series.fields)})"
-        step = _step(series.step) if series.step else "varies" if series.hop else ""
-        yield Row((key, _size(shape) + fields, step, _bands(series), _range(series)))
+        yield Row((key, _size(shape) + fields, _spacing(series), _bands(series), _range(series)))
+
+
+def _spacing(series: Series) -> str:
+    if series.hop is None:
+        return ""
+    return "varies" if series.step is None else _step(series.step)
 
 
 def _size(shape: tuple[int, ...]) -> str:
@@ -163,7 +188,9 @@ def values_table(description: Description, most: int) -> Table:
                 if series.hop is None and series.kind.shape != "matrix":
                     values = series.values.ravel()
                     listed = ", ".join(f"{value:.5g}" for value in values[:LISTED_VALUES])
-                    text = _with_unit(listed + ", …" * (len(values) > LISTED_VALUES), series)
+                    if len(values) > LISTED_VALUES:
+                        listed += ", …"
+                    text = _with_unit(listed, series)
                     time = None if segment is description else float(segment.start)
                     yield Row(("" if time is None else clock(time), key, text), time)
 
@@ -197,7 +224,7 @@ def _confidence(segment: Segment) -> str:
 
 def _faults(description: Description) -> Iterator[Row]:
     for event in (event for segment in description.walk() for event in segment.events):
-        comment = event.comment * (event.comment != event.error_class)
+        comment = "" if event.comment == event.error_class else event.comment
         what = event.error_class, str(event.channel), str(event.relevance or ""), comment
         yield Row((*_times(event.start, event.duration), *what), float(event.start))
 

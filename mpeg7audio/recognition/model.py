@@ -241,10 +241,8 @@ def load_model(path: StrPath) -> Model:
         raise InputError(path, "is not a model; give the XML file that `mpeg7audio train` wrote")
     description = read(path)
     if not description.models:
-        causes = [note for note in description.corrections if "sound models" in note]
-        raise InputError(
-            path, (causes or ["holds no sound model; `mpeg7audio train` makes one"])[0]
-        )
+        cause = description.models_error or "holds no sound model; `mpeg7audio train` makes one"
+        raise InputError(path, cause)
     try:
         with single_threaded_blas():
             return Model(description.models[0], os.fspath(path))

@@ -5,7 +5,7 @@ Segments are numbered in document order, and the whole recording is segment 0.
 
 import re
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
@@ -15,6 +15,7 @@ import numpy as np
 from mpeg7audio.description.arrays import BLOCK_VALUES, Array, rows
 from mpeg7audio.description.bands import Bands
 from mpeg7audio.description.description import Description, Segment
+from mpeg7audio.description.media import Creator
 from mpeg7audio.description.series import Series
 from mpeg7audio.description.sound_model import SoundModel
 from mpeg7audio.text import printable
@@ -68,7 +69,8 @@ def column_edges(series: Series, columns: int) -> tuple[Array, Array]:
 @lru_cache(maxsize=64)
 def _edges(bands: Bands | None, outer: bool, columns: int) -> tuple[Array, Array]:
     edges = np.full(columns + 1, np.nan)
-    if bands and bands.count + 2 * outer == columns:
+    outer_bands = 2 if outer else 0
+    if bands and bands.count + outer_bands == columns:
         edges = np.round([0, *bands.edges, np.nan] if outer else bands.edges, 4)
     return edges[:-1], edges[1:]
 
@@ -99,12 +101,23 @@ def series_blocks(key: str, series: Series, number: int, segment: Segment) -> It
     """Each field in turn. A matrix gives a field for each of its functions or rows."""
     for field, values in series.fields.items():
         unit = "" if field == "weight" else series.unit
-        unit += " squared" if unit and field in SQUARED_FIELDS else ""
+        if unit and field in SQUARED_FIELDS:
+            unit += " squared"
         for suffix, times, durations, part in _parts(series, values, segment):
             low, high = column_edges(series, part.shape[1])
             name = "function" if series.kind.shape == "matrix" and field == "raw" else field
             if part.size:
-                yield Block(number, key, name + suffix, unit, times, durations, low, high, part)
+                yield Block(
+                    segment=number,
+                    descriptor=key,
+                    field=name + suffix,
+                    unit=unit,
+                    times=times,
+                    durations=durations,
+                    low_hz=low,
+                    high_hz=high,
+                    values=part,
+                )
 
 
 def _parts(
@@ -140,7 +153,17 @@ def blocks(description: Description) -> Iterator[Block]:
         unknown = np.full(values.shape[-1], np.nan)
         for index in np.ndindex(values.shape[:-1]):
             row = "_".join([field, *map(str, index)])
-            yield Block(0, name, row, "", never, never, unknown, unknown, values[index][np.newaxis])
+            yield Block(
+                segment=0,
+                descriptor=name,
+                field=row,
+                unit="",
+                times=never,
+                durations=never,
+                low_hz=unknown,
+                high_hz=unknown,
+                values=values[index][np.newaxis],
+            )
 
 
 def sound_models(description: Description) -> Iterator[tuple[str, SoundModel]]:
@@ -179,31 +202,51 @@ def facts(description: Description) -> Iterator[Fact]:
         for group, field, text in metadata(segment):
             yield Fact(number, group, field, *span, text=encodable(text))
         for event in segment.events:
-            when = _seconds(event.start), _seconds(event.duration)
-            what = event.channel, float(event.relevance)
-            fault = Fact(number, "error_event", "class", *when, *what, text=event.error_class)
+            fault = Fact(
+                segment=number,
+                descriptor="error_event",
+                field="class",
+                time=_seconds(event.start),
+                duration=_seconds(event.duration),
+                component=event.channel,
+                value=float(event.relevance),
+                text=event.error_class,
+            )
             yield fault
             if event.comment:
                 yield fault._replace(field="comment", text=event.comment)
-    made = (
-        *(("description", "tool", tool) for tool in filter(None, [description.tool])),
-        *((name, "label", each.label) for name, each in sound_models(description)),
-        *(("setting", name, value) for name, value in description.settings.items()),
-        *(("description", "note", note) for note in description.notes),
-        *(("description", "correction", note) for note in description.corrections),
-    )
-    for group, field, text in made:
+    for group, field, text in _making(description):
         yield Fact(0, group, field, text=encodable(text))
 
 
+def _making(description: Description) -> Iterator[tuple[str, str, str]]:
+    if description.tool:
+        yield "description", "tool", description.tool
+    for name, each in sound_models(description):
+        yield name, "label", each.label
+    for name, value in description.settings.items():
+        yield "setting", name, str(value)
+    for note in description.notes:
+        yield "description", "note", note
+    for note in description.corrections:
+        yield "description", "correction", note
+
+
 def metadata(segment: Segment) -> Iterator[tuple[str, str, str]]:
-    """What is known of a segment's creation and media, as (group, field, text)."""
+    """A segment's creation, media, identifiers and rights, as (group, field, text)."""
     for group, known in (("creation", segment.creation), ("media", segment.media)):
-        for field, value in (asdict(known) if known else {}).items():
+        for field, value in (vars(known) if known else {}).items():
             for each in value if isinstance(value, tuple) else (value,):
-                if isinstance(each, dict):
-                    yield group, each["role"] or "creator", each["name"]
+                if isinstance(each, Creator):
+                    yield group, each.role or "creator", each.name
                 elif isinstance(each, Fraction | float):
                     yield group, field, f"{float(each):.15g}"
                 elif each not in (None, "", False):
                     yield group, field, str(each)
+    rights = segment.rights
+    # The first is the copyright of `creation`, which has had its row.
+    if segment.creation and segment.creation.rights:
+        rights = rights[1:]
+    for group, stated in (("identifier", segment.identifiers), ("rights", rights)):
+        for each in stated:
+            yield group, f"{each.kind} ({each.type})" if each.type else each.kind, each.text

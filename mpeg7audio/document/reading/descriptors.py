@@ -1,15 +1,21 @@
 """AudioDescriptor and AudioDescriptionScheme elements as series."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from fractions import Fraction
 
 import numpy as np
 
 from mpeg7audio.description.arrays import Array
-from mpeg7audio.description.kinds import Kind
+from mpeg7audio.description.kinds import (
+    SCALAR_MEASURE,
+    VECTOR_MEASURE,
+    Kind,
+    is_measure_name,
+    measure_kind,
+)
 from mpeg7audio.description.series import FIELDS, Series
-from mpeg7audio.description.times import parse_duration
+from mpeg7audio.description.times import format_duration, parse_duration
 from mpeg7audio.document.dialects.shapes import (
     DEFAULT_HOP,
     IMPOSSIBLE_EDGES,
@@ -17,7 +23,6 @@ from mpeg7audio.document.dialects.shapes import (
     check_bands,
     edges_of,
     fields_of,
-    number_in,
     series_shape,
 )
 from mpeg7audio.document.dialects.spelling import (
@@ -30,92 +35,142 @@ from mpeg7audio.document.dialects.spelling import (
 )
 from mpeg7audio.document.numbers import parse_numbers
 from mpeg7audio.document.tree import (
+    PLAIN_FIELDS,
     Document,
     Element,
+    attributes_of,
     children,
     field_axes,
     name_of,
+    number_in,
+    text_at,
     text_of,
     type_name,
 )
 
 Attributes = dict[str, str | float]
 
+KEPT = "kept as XML"
+
 _FIELD_NAMES = {tag: name for name, tag in FIELDS.items()}
-_TEXT_ATTRIBUTES = {"octaveResolution", "channels", "IsOriginalMono", "BroadcastReady", "corners"}
+_TEXT_ATTRIBUTES = {
+    "octaveResolution",
+    "channels",
+    "IsOriginalMono",
+    "BroadcastReady",
+    "corners",
+    "unit",
+}
 
 
-def read_descriptors(
-    document: Document, elements: Sequence[Element], start: Fraction
-) -> Iterator[Series]:
+@dataclass(frozen=True)
+class Found:
+    """A series, and the elements that hold it. `StoredSeries` explains the last three fields."""
+
+    series: Series
+    elements: list[Element]
+    # Its arrays hold the document's numbers in the document's order.
+    as_written: bool = True
+    alone: bool = False
+    chunks: tuple[int, ...] = ()
+    blocks: int = 1
+
+
+def read_descriptors(document: Document, tools: Sequence[Element], start: Fraction) -> list[Found]:
     """The series in one segment's descriptors and schemes. What cannot be read becomes a fault."""
-    # Each timbre scheme repeats the parts that it has in common with the others.
-    timbre: list[Series] = []
-    for element in elements:
-        name = type_name(element)
-        parts = list(described(element))
-        if not parts:
-            skip(document, element, f"{name or 'a descriptor with no type'} is not read")
-        model = element.findtext("{*}SoundModelRef")
-        shared: Attributes = {"SoundModelRef": model.strip()} if model else {}
-        if container := CONTAINER_BY_TYPE.get(name):
-            shared |= {key: element.get(key) for key in container.attributes if element.get(key)}
-        for part, kind in parts:
-            try:
-                found = _read_part(document, part, kind, start)
-            except ValueError as error:
-                skip(document, part, f"{kind.name} cannot be read: {error}")
-                continue
-            for series in found:
-                series = replace(series, attributes={**series.attributes, **shared})
-                if kind.family != "timbre":
-                    yield _in_standard_units(document, part, series)
-                elif series not in timbre:
-                    timbre.append(series)
-                    yield series
+    found: list[Found] = []
+    for tool in tools:
+        earlier = [each for each in found if each.series.kind.family == "timbre"]
+        for new in _read_tool(document, tool, start):
+            # Each timbre scheme repeats the parts that it has in common with the others.
+            same = next((each for each in earlier if each.series == new.series), None)
+            if same:
+                same.elements.extend(new.elements)
+            else:
+                found.append(new)
+    return found
 
 
-def skip(document: Document, element: Element, cause: str) -> None:
-    """Note that an element is left out of the description."""
-    document.fault(element, "skipped", cause, f"skipped {name_of(element)}")
+def not_read(document: Document, element: Element, cause: str) -> None:
+    """Note that an element has no place in the description's fields."""
+    document.fault(element, "kept", cause, KEPT)
 
 
-def _attributes(element: Element) -> Attributes:
+def _read_tool(document: Document, tool: Element, start: Fraction) -> list[Found]:
+    name = type_name(tool)
+    parts = list(described(tool)) or list(_own_measure(tool))
+    if not parts and name != "ErrorEventType":
+        not_read(document, tool, f"{name or 'a descriptor with no type'} is not read")
+    model = text_at(tool, "SoundModelRef")
+    shared: Attributes = {"SoundModelRef": model} if model else {}
+    if container := CONTAINER_BY_TYPE.get(name):
+        shared |= {key: tool.get(key) for key in container.attributes if tool.get(key)}
+    found = []
+    for part, kind in parts:
+        try:
+            found += _read_part(document, part, kind, start)
+        except ValueError as error:
+            not_read(document, part, f"{kind.name} cannot be read: {error}")
+    return [
+        replace(each, series=_with_attributes(each.series, shared), alone=len(found) == 1)
+        for each in found
+    ]
+
+
+def _with_attributes(series: Series, shared: Attributes) -> Series:
+    return replace(series, attributes={**series.attributes, **shared}) if shared else series
+
+
+def _own_measure(tool: Element) -> Iterator[tuple[Element, Kind]]:
+    xml_type, name = type_name(tool), tool.get("name", "")
+    if xml_type in (SCALAR_MEASURE, VECTOR_MEASURE) and is_measure_name(name):
+        yield tool, measure_kind(name, tool.get("unit", ""), vector=xml_type == VECTOR_MEASURE)
+
+
+def read_attributes(element: Element) -> Attributes:
+    """A descriptor's attributes, as numbers where they are one."""
     attributes: Attributes = {}
-    for name, text in element.items():
-        if not name.startswith("{") and name != "id":
+    for name, text in attributes_of(element).items():
+        if name not in ("id", "name"):
             number = None if name in _TEXT_ATTRIBUTES else number_in(element, name)
             attributes[name] = text if number is None else number
     return attributes
 
 
-def _read_part(document: Document, element: Element, kind: Kind, start: Fraction) -> list[Series]:
+def _read_part(document: Document, element: Element, kind: Kind, start: Fraction) -> list[Found]:
     if kind.shape == "histogram":
-        states = " ".join(text_of(ref).strip() for ref in element.iterfind("{*}StateRef"))
-        text = " ".join(map(text_of, element.iterfind("{*}RelativeFrequency")))
-        attributes = {**_attributes(element), "StateRef": states}
-        return [Series(kind.name, {"raw": parse_numbers(text)}, None, attributes)]
-    found: list[Series] = []
+        states = " ".join(text_of(ref).strip() for ref in children(element, "StateRef"))
+        text = " ".join(map(text_of, children(element, "RelativeFrequency")))
+        attributes = {**read_attributes(element), "StateRef": states}
+        histogram = Series(kind.name, {"raw": parse_numbers(text)}, None, attributes, start=start)
+        return [Found(histogram, [element])]
+    found: list[Found] = []
     for data in children(element):
         name = name_of(data)
         if name in ("Scalar", "Vector"):
-            values = parse_numbers(text_of(data))
-            if not len(values) or (name == "Scalar" and len(values) > 1):
-                raise ValueError(f"{name} holds {len(values)} values")
-            shape = () if name == "Scalar" else (-1, 1) if kind.shape == "matrix" else (-1,)
-            attributes = _with_bands(document, element, kind, len(values))
-            fields = {"raw": values.reshape(shape)}
-            found.append(Series(kind.name, fields, None, attributes, start=start))
+            found.append(_read_single_value(document, data, kind, start))
         elif name.startswith("SeriesOf") and fields_of(data):
             found += _read_series(document, data, kind, start)
     if not found:
         raise ValueError("it holds no data")
-    return found
+    return [_in_standard_units(document, element, each) for each in found]
+
+
+def _read_single_value(document: Document, data: Element, kind: Kind, start: Fraction) -> Found:
+    values = parse_numbers(text_of(data))
+    is_scalar = name_of(data) == "Scalar" or kind.shape == "scalar"
+    if not len(values) or (is_scalar and len(values) > 1):
+        raise ValueError(f"{name_of(data)} holds {len(values)} values")
+    attributes = _with_bands(document, data.getparent(), kind, len(values))
+    shape = {"scalar": (), "vector": (-1,), "matrix": (-1, 1)}[kind.shape]
+    return Found(
+        Series(kind.name, {"raw": values.reshape(shape)}, None, attributes, start=start), [data]
+    )
 
 
 def _with_bands(document: Document, element: Element, kind: Kind, bands: int) -> Attributes:
     fitting = check_bands(document, element, kind, bands)
-    attributes = _attributes(element)
+    attributes = read_attributes(element)
     if fitting:
         return attributes
     edges = edges_of(element, kind)
@@ -135,15 +190,25 @@ def _with_bands(document: Document, element: Element, kind: Kind, bands: int) ->
     return {**attributes, "hiEdge": high}
 
 
-def _read_series(document: Document, data: Element, kind: Kind, start: Fraction) -> list[Series]:
+def _read_series(document: Document, data: Element, kind: Kind, start: Fraction) -> list[Found]:
     shape = series_shape(document, data, kind)
     if shape is None:
         raise ValueError("its counts do not fit its data")
     fields = {_FIELD_NAMES[name_of(f)]: _values(document, f, shape, kind) for f in fields_of(data)}
+    if len(fields) < len(fields_of(data)):
+        raise ValueError("it has a field twice")
     if kind.shape == "matrix":
         attributes = _with_bands(document, data.getparent(), kind, shape.rows)
-        bases = next(iter(fields.values()))
-        return [Series(kind.name, {"raw": each}, None, attributes, start=start) for each in bases]
+        as_written = list(fields) == ["raw"] and shape.blocks == 1 and not shape.transposed
+        return [
+            Found(
+                Series(kind.name, {"raw": basis}, None, attributes, start=start),
+                [data],
+                as_written=as_written,
+                blocks=shape.blocks,
+            )
+            for basis in next(iter(fields.values()))
+        ]
     attributes = _with_bands(document, data.getparent(), kind, shape.width)
     hop = parse_duration(data.get("hopSize", DEFAULT_HOP))
     if hop <= 0:
@@ -151,8 +216,18 @@ def _read_series(document: Document, data: Element, kind: Kind, start: Fraction)
     if is_doubled(document, data, kind):
         document.fault(data, "series-duration", WRITTEN_TWICE, "halved the hop")
         hop /= 2
-    samples = shape.samples if shape.scaling else None
-    return [Series(kind.name, fields, hop, attributes, shape.scaling, samples, start)]
+        # Only the series beside it show this habit, and an edit may take them away.
+        data.set("hopSize", format_duration(hop))
+    series = Series(
+        kind.name,
+        fields,
+        hop=hop,
+        attributes=attributes,
+        scaling=shape.scaling,
+        samples=shape.samples if shape.scaling else None,
+        start=start,
+    )
+    return [Found(series, [data], as_written=not shape.transposed)]
 
 
 def _values(document: Document, field: Element, shape: Shape, kind: Kind) -> Array:
@@ -160,18 +235,27 @@ def _values(document: Document, field: Element, shape: Shape, kind: Kind) -> Arr
     if numbers.unreadable:
         raise ValueError(f"{numbers.unreadable.word!r} is not a number")
     assert numbers.values is not None
-    values = numbers.values.astype(np.float32, copy=False)
+    with np.errstate(over="ignore"):
+        values = numbers.values.astype(np.float32, copy=False)
     axes = field_axes(field)
-    blocks = [shape.blocks] * (kind.shape == "matrix")
+    blocks = [shape.blocks] if kind.shape == "matrix" else []
     if shape.transposed and axes == 1:
         return values.reshape(*blocks, shape.width, shape.rows).swapaxes(-1, -2).copy()
+    # Producers do not always choose the right series for vectors of one number.
+    if kind.shape == "scalar" and shape.width == 1:
+        axes = 0
+    elif kind.shape != "scalar" and name_of(field) not in PLAIN_FIELDS:
+        axes = max(axes, 1)
     return values.reshape(*blocks, shape.rows, *[shape.width] * axes)
 
 
-def _in_standard_units(document: Document, element: Element, series: Series) -> Series:
-    if series.name == "upper_limit_of_harmonicity" and list(series.fields) == ["raw"]:
-        hertz = series.values
-        if hertz.min() > HIGHEST_OCTAVE:
-            document.fault(element, "value-range", IN_HERTZ, "converted to octaves")
-            return replace(series, fields={"raw": np.log2(hertz / 1000)})
-    return series
+def _in_standard_units(document: Document, element: Element, found: Found) -> Found:
+    series = found.series
+    if series.name != "upper_limit_of_harmonicity" or list(series.fields) != ["raw"]:
+        return found
+    # Values that would still look like hertz afterwards would be converted at every reading.
+    if not HIGHEST_OCTAVE < series.values.min() <= 1000 * 2**HIGHEST_OCTAVE:
+        return found
+    document.fault(element, "value-range", IN_HERTZ, "converted to octaves")
+    in_octaves = replace(series, fields={"raw": np.log2(series.values / 1000)})
+    return replace(found, series=in_octaves, as_written=False)

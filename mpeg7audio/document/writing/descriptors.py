@@ -1,66 +1,64 @@
-"""Series as AudioDescriptor and AudioDescriptionScheme elements."""
+"""Series as new AudioDescriptor and AudioDescriptionScheme elements, and the numbers in any."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Iterable, Mapping
 
-from mpeg7audio.description.description import ErrorEvent
-from mpeg7audio.description.kinds import CONTAINERS, QUALITY_ATTRIBUTES, Container
-from mpeg7audio.description.series import FIELDS, Series
-from mpeg7audio.description.times import format_duration
-from mpeg7audio.document.tree import Element
-from mpeg7audio.document.writing.draft import (
-    EXTENSION_PREFIX,
-    Draft,
-    InvalidOutputError,
-    add,
-    as_text,
-)
-
-ERROR_CLASSES = "urn:mpeg:mpeg7:cs:ErrorClassCS"
+from mpeg7audio.description.kinds import CONTAINERS, KINDS, QUALITY_ATTRIBUTES, Container, Kind
+from mpeg7audio.description.series import FIELDS, Scaling, Series
+from mpeg7audio.description.times import format_duration, parse_duration
+from mpeg7audio.document.dialects.shapes import DEFAULT_HOP
+from mpeg7audio.document.names import EXTENSION_PREFIX
+from mpeg7audio.document.tree import Element, children, count_in, name_of
+from mpeg7audio.document.writing.draft import Draft, InvalidOutputError
+from mpeg7audio.document.writing.editing import add, dissolve, ensure, put_attribute
 
 # Attributes of a series in Python that are child elements in XML. StateRef is a list of URIs.
 REFERENCES = ("StateRef", "SoundModelRef")
 
 
-def write_descriptors(
-    draft: Draft,
-    segment: Element,
-    descriptors: Mapping[str, Series],
-    write_events: Callable[[Element], None] | None = None,
-) -> None:
-    """Append every series, in each container that its companions complete, or else alone."""
-    layers: dict[str, dict[str, Series]] = {}
+def xml_type(kind: Kind) -> str:
+    """The xsi:type of a kind."""
+    return f"{EXTENSION_PREFIX}:{kind.xml_type}" if kind.extension else kind.xml_type
+
+
+def add_descriptors(
+    draft: Draft, segment: Element, descriptors: Mapping[str, Series]
+) -> dict[str, Element]:
+    """Add every series, in each container that its companions complete, or else alone.
+
+    Returns the first descriptor or scheme that holds each.
+    """
+    layers: dict[str, dict[str, str]] = {}
     for key, series in descriptors.items():
-        layers.setdefault(key.partition("#")[2], {})[series.name] = series
-    for layer in layers.values():
+        layers.setdefault(key.partition("#")[2], {})[series.name] = key
+    tools: dict[str, Element] = {}
+    for keys in layers.values():
         containers = [
             container
             for container in CONTAINERS
-            if layer.keys() & container.parts and layer.keys() >= set(container.required)
+            if keys.keys() & container.parts and keys.keys() >= set(container.required)
         ]
-        for name, series in layer.items():
+        for name, key in keys.items():
             if not any(name in container.parts for container in containers):
-                _write_alone(draft, segment, series)
+                tools[key] = _add_alone(draft, segment, descriptors[key])
         for container in containers:
-            parts = [layer[name] for name in container.parts if name in layer]
-            element = _write_container(draft, segment, container, parts)
-            if write_events and parts[0].kind.family == "quality":
-                write_events(element)
-                write_events = None
-    if write_events:
-        raise InvalidOutputError("error events cannot be written without all six quality values")
+            parts = [keys[name] for name in container.parts if name in keys]
+            tool = _add_container(draft, segment, container, [descriptors[key] for key in parts])
+            tools = dict.fromkeys(parts, tool) | tools
+    return tools
 
 
-def _write_alone(draft: Draft, segment: Element, series: Series) -> None:
+def _add_alone(draft: Draft, segment: Element, series: Series) -> Element:
     kind = series.kind
     if kind.borrowed:
         raise InvalidOutputError(f"{kind.name} cannot be written without the rest of its family")
-    prefix = f"{EXTENSION_PREFIX}:" * kind.extension
-    element = add(segment, "AudioDescriptor", xsi_type=prefix + kind.xml_type)
+    own_name = None if kind.name in KINDS else kind.name
+    element = add(segment, "AudioDescriptor", None, {"name": own_name}, xsi_type=xml_type(kind))
     write_series(draft, element, series, QUALITY_ATTRIBUTES)
-    _write_model_reference(element, series)
+    _add_model_reference(element, series)
+    return element
 
 
-def _write_container(
+def _add_container(
     draft: Draft, segment: Element, container: Container, parts: list[Series]
 ) -> Element:
     shared = {
@@ -74,52 +72,72 @@ def _write_container(
         kind = series.kind
         part = add(element, str(kind.element), xsi_type=kind.xml_type if kind.borrowed else None)
         write_series(draft, part, series, shared)
-    _write_model_reference(element, parts[0])
+    _add_model_reference(element, parts[0])
     return element
 
 
-def _write_model_reference(element: Element, series: Series) -> None:
+def _add_model_reference(element: Element, series: Series) -> None:
     if "SoundModelRef" in series.attributes:
         add(element, "SoundModelRef", series.attributes["SoundModelRef"])
 
 
 def write_series(draft: Draft, element: Element, series: Series, omit: Iterable[str] = ()) -> None:
-    """Fill a descriptor's element with its attributes and numbers."""
+    """Fill a new descriptor's element with its attributes and numbers."""
     for name, value in series.attributes.items():
-        if name not in (*omit, *REFERENCES) and (name != "channels" or draft.edition > 2001):
-            element.set(name, as_text(value))
+        if name not in (*omit, *REFERENCES):
+            put_attribute(element, name, value)
+    tag = data_tag(series)
+    hop = None if series.hop is None else format_duration(series.hop)
+    write_numbers(draft, add(element, tag, None, {"hopSize": hop}) if tag else element, series)
+
+
+def data_tag(series: Series) -> str | None:
+    """The element that holds a series' numbers. A histogram's are in the descriptor itself."""
     shape = series.kind.shape
     if shape == "histogram":
-        states = str(series.attributes["StateRef"]).split()
-        for state, frequency in zip(states, series.values, strict=True):
-            add(element, "StateRef", state)
-            draft.numbers(element, "RelativeFrequency", frequency)
-    elif series.hop is None and shape != "matrix":
-        draft.numbers(element, shape.title(), series.values)
-    else:
-        hop = None if series.hop is None else format_duration(series.hop)
-        size = None if shape == "scalar" else series.vector_size
-        scalable = add(
-            element,
-            "SeriesOfScalar" if shape == "scalar" else "SeriesOfVector",
-            None,
-            {"hopSize": hop, "totalNumOfSamples": series.total_samples, "vectorSize": size},
-        )
-        for run in series.scaling:
-            add(scalable, "Scaling", None, {"ratio": run.ratio, "numOfElements": run.elements})
-        for name, tag in FIELDS.items():
-            if name in series.fields:
-                draft.numbers(scalable, tag, series.fields[name])
+        return None
+    if shape == "scalar":
+        return "Scalar" if series.hop is None else "SeriesOfScalar"
+    return "Vector" if shape == "vector" and series.hop is None else "SeriesOfVector"
 
 
-def write_event(events: Element, event: ErrorEvent) -> Element:
-    """Append an ErrorEvent, and return its empty TimeStamp."""
-    element = add(events, "ErrorEvent")
-    add(element, "ErrorClass", None, {"href": f"{ERROR_CLASSES}:{event.error_class}"})
-    add(element, "ChannelNo", event.channel)
-    stamp = add(element, "TimeStamp")
-    add(element, "Relevance", event.relevance)
-    add(element, "DetectionProcess", "automatic")
-    add(element, "Status", "undefined")
-    add(element, "Comment/FreeTextAnnotation", event.comment)
-    return stamp
+def write_numbers(draft: Draft, data: Element, series: Series, *, later: bool = False) -> None:
+    """Make the element of that name hold a series' numbers, in place of any that it has."""
+    tag = data_tag(series)
+    if tag is None:
+        _write_histogram(draft, data, series)
+        return
+    if tag in ("Scalar", "Vector"):
+        draft.fill(data, series.values)
+        return
+    if series.hop is not None and series.hop != parse_duration(data.get("hopSize", DEFAULT_HOP)):
+        data.set("hopSize", format_duration(series.hop))
+    data.set("totalNumOfSamples", str(series.total_samples))
+    if tag == "SeriesOfVector":
+        data.set("vectorSize", str(series.vector_size))
+    _write_scaling(data, series.scaling)
+    wanted = {FIELDS[name]: values for name, values in series.fields.items()}
+    for field in children(data, *FIELDS.values()):
+        if name_of(field) not in wanted:
+            dissolve(field)
+    for name, values in wanted.items():
+        draft.fill(ensure(data, name), values, later=later)
+
+
+def _write_scaling(data: Element, scaling: tuple[Scaling, ...]) -> None:
+    runs = children(data, "Scaling")
+    stated = [(count_in(run.get("ratio")), count_in(run.get("numOfElements"))) for run in runs]
+    if stated != list(scaling):
+        for run in runs:
+            dissolve(run)
+        for ratio, elements in scaling:
+            add(data, "Scaling", None, {"ratio": ratio, "numOfElements": elements})
+
+
+def _write_histogram(draft: Draft, element: Element, series: Series) -> None:
+    for child in children(element, "StateRef", "RelativeFrequency"):
+        dissolve(child)
+    states = str(series.attributes["StateRef"]).split()
+    for state, frequency in zip(states, series.values, strict=True):
+        add(element, "StateRef", state)
+        draft.fill(add(element, "RelativeFrequency"), frequency)

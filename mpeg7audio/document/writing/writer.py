@@ -1,155 +1,121 @@
-"""Descriptions as MPEG-7 XML. The same description always gives the same bytes."""
+"""Descriptions as MPEG-7 XML. The same description always gives the same bytes.
 
-from collections.abc import Iterable, Iterator, Mapping
+A description that was read starts from its own document, and only what differs is changed.
+"""
+
+from collections.abc import Iterator
+from dataclasses import fields
 from fractions import Fraction
-from functools import partial
-from itertools import groupby, pairwise
 
-from mpeg7audio import __version__
 from mpeg7audio.description.description import Description, Segment
-from mpeg7audio.description.series import Series
-from mpeg7audio.description.times import DAY, format_duration, format_time_point
-from mpeg7audio.document import chunks
-from mpeg7audio.document.media import write_creation, write_media
-from mpeg7audio.document.models import write_model
-from mpeg7audio.document.names import CHUNKS, FORMAT_VERSION, TOOL
-from mpeg7audio.document.tree import Element
-from mpeg7audio.document.writing.descriptors import write_descriptors, write_event
-from mpeg7audio.document.writing.draft import Draft, add
-from mpeg7audio.threads import map_in_threads
+from mpeg7audio.description.origin import ROOT_MARK, SourceXml
+from mpeg7audio.document.dialects.spelling import CONTAINER_BY_TYPE, KIND_BY_TYPE
+from mpeg7audio.document.reading.metadata import metadata_element, read_metadata
+from mpeg7audio.document.tree import Element, children, find, type_name
+from mpeg7audio.document.writing.decompositions import Placed
+from mpeg7audio.document.writing.draft import Draft, InvalidOutputError
+from mpeg7audio.document.writing.editing import add, arrange, place, prune, put, rename
+from mpeg7audio.document.writing.metadata import our_instrument, write_metadata
+from mpeg7audio.document.writing.models import write_models
+from mpeg7audio.document.writing.segments import SegmentWriter
+from mpeg7audio.document.writing.sources import Carried
+from mpeg7audio.document.writing.times import Times
 
 
 def serialize(description: Description, *, jobs: int | None = None) -> Iterator[bytes]:
-    """A description's XML, in pieces of a few megabytes at most."""
-    kinds = [series.kind for part in description.walk() for series in part.descriptors.values()]
-    edition = max([description.schema_version, *(kind.edition for kind in kinds)])
-    standard = all(model.is_standard for model in description.models)
-    draft = Draft(edition, extended=not standard or any(kind.extension for kind in kinds))
-    origin = description.media and description.media.time_reference
-    settings = {
-        **description.settings,
-        "timeReferenceSource": "bext" if origin else None,
-        "stamp": description.stamp,
-    }
-    write_metadata(add(draft.root, "DescriptionMetadata"), settings, description.notes)
-    if not description.models or kinds or description.segments or description.media:
-        entity = add(draft.root, "Description", xsi_type="ContentEntityType")
-        audio = add(add(entity, "MultimediaContent", xsi_type="AudioType"), "Audio")
-        writer = _SegmentWriter(draft, origin or Fraction(0), description.start, jobs)
-        writer.write(audio, description)
-    for model in description.models:
-        write_metadata(write_model(draft, model), model.settings, model.notes)
+    """A description's XML, in pieces. Raises InvalidOutputError."""
+    source = _own_source(description)
+    draft = Draft(_edition(description), extended=_is_extended(description), source=source)
+    carried = Carried(source, draft.root) if source else None
+    try:
+        _write_metadata(draft, description)
+        audio = _write_segments(draft, description, carried, jobs)
+        write_models(draft, description.models)
+        if audio is not None and source and source.main == ROOT_MARK:
+            _settle_new_segment(draft.root, audio)
+    except ValueError as error:
+        # lxml refuses names that XML does not allow, such as a series' attribute with a space.
+        raise InvalidOutputError(f"the result would not be XML: {error}") from error
     yield from draft.pieces()
 
 
-def write_metadata(
-    element: Element, settings: Mapping[str, object], notes: Iterable[str] = ()
-) -> None:
-    """Fill a DescriptionMetadata element with notes, the tool that wrote it, and its settings."""
-    if notes := list(notes):
-        comment = add(element, "Comment")
-        for note in notes:
-            add(comment, "FreeTextAnnotation", note)
-    instrument = add(element, "Instrument")
-    add(instrument, "Tool/Name", f"{TOOL} {__version__}")
-    for name, value in {**settings, "formatVersion": FORMAT_VERSION}.items():
-        if value is not None:
-            add(instrument, "Setting", None, {"name": name, "value": value})
+def _own_source(description: Description) -> SourceXml | None:
+    """The document that it was read from, unless it was made out of a lesser segment."""
+    origin = description.origin
+    return origin.source if origin and origin.number == origin.source.main else None
 
 
-class _SegmentWriter:
-    """Writes one tree of segments. `origin` is the time code of the recording's first sample."""
-
-    def __init__(self, draft: Draft, origin: Fraction, start: Fraction, jobs: int | None) -> None:
-        self.draft, self.origin, self.start, self.jobs = draft, origin, start, jobs
-        self.silence_headers: dict[Fraction, str] = {}
-
-    def write(self, element: Element, segment: Segment) -> None:
-        if segment.id:
-            element.set("id", segment.id)
-        silence_header = self._silence_header(element, segment)
-        if segment.media:
-            write_media(element, segment.media)
-        if segment.creation:
-            write_creation(element, segment.creation)
-        for note in segment.annotations:
-            annotation = add(element, "TextAnnotation", None, {"confidence": note.confidence})
-            add(
-                annotation,
-                "KeywordAnnotation/Keyword" if note.keyword else "FreeTextAnnotation",
-                note.text,
-            )
-        self._time(add(element, "MediaTime"), segment.start, segment.duration)
-        if segment.silence:
-            marks = {"confidence": segment.silence.confidence, "minDurationRef": silence_header}
-            add(element, "AudioDescriptor", None, marks, xsi_type="SilenceType")
-        groups = chunks.chunk_groups(segment.descriptors)
-        whole = {
-            key: series
-            for key, series in segment.descriptors.items()
-            if not any(key in group for group in groups)
-        }
-        events = partial(self._events, segment) if segment.events else None
-        write_descriptors(self.draft, element, whole, events)
-        for group in groups:
-            decomposition = add(element, "TemporalDecomposition", None, {"criteria": CHUNKS})
-            self.draft.defer(decomposition, self._chunks(group, segment.end))
-        for criteria, children in groupby(segment.segments, lambda child: child.criteria):
-            self._decomposition(element, segment, criteria, list(children))
-
-    def _silence_header(self, element: Element, segment: Segment) -> str | None:
-        """Refer to the header for this segment's shortest silence, writing it on first use."""
-        shortest = segment.silence.min_duration if segment.silence else None
-        if shortest is None:
-            return None
-        if shortest not in self.silence_headers:
-            name = self.silence_headers[shortest] = (
-                f"shortest-silence-{len(self.silence_headers) + 1}"
-            )
-            attributes = {"id": name, "minDuration": format_duration(shortest)}
-            add(element, "Header", None, attributes, xsi_type="SilenceHeaderType")
-        return f"#{self.silence_headers[shortest]}"
-
-    def _time(self, element: Element, start: Fraction, duration: Fraction | None) -> None:
-        # A time point cannot pass the end of a day, but an offset from the whole's start can.
-        if 0 <= self.origin + start < DAY:
-            add(element, "MediaTimePoint", format_time_point(self.origin + start))
-        else:
-            add(element, "MediaRelTimePoint", format_duration(start - self.start))
-        if duration is not None:
-            add(element, "MediaDuration", format_duration(duration))
-
-    def _events(self, segment: Segment, quality: Element) -> None:
-        events = add(quality, "ErrorEventList")
-        for event in segment.events:
-            self._time(write_event(events, event), event.start, event.duration)
-
-    def _decomposition(
-        self, element: Element, parent: Segment, criteria: str | None, children: list[Segment]
-    ) -> None:
-        spans = sorted((child.start, child.end or child.start) for child in children)
-        bounds = [(parent.start, parent.start), *spans, (parent.end or spans[-1][1], None)]
-        gaps = [later[0] - (earlier[1] or 0) for earlier, later in pairwise(bounds)]
-        attributes = {"criteria": criteria, "overlap": min(gaps) < 0, "gap": max(gaps) > 0}
-        decomposition = add(element, "TemporalDecomposition", None, attributes)
-        for child in children:
-            self.write(add(decomposition, "AudioSegment"), child)
-
-    def _chunks(self, group: Mapping[str, Series], end: Fraction | None) -> Iterator[bytes]:
-        def render(chunk: chunks.Chunk) -> bytes:
-            start, duration, parts = chunk
-            draft = Draft(self.draft.edition, extended=self.draft.extended)
-            unit = add(draft.root, "DescriptionUnit", xsi_type="AudioSegmentType")
-            element = add(unit, "TemporalDecomposition/AudioSegment")
-            if end is not None and all(_is_last(part, group[key]) for key, part in parts.items()):
-                duration = max(end - start, Fraction(0))
-            self._time(add(element, "MediaTime"), start, duration)
-            write_descriptors(draft, element, parts)
-            (text,) = draft.pieces()
-            return text[text.index(b"\n   <AudioSegment>") : text.rindex(b"\n  </Temporal")]
-
-        yield from map_in_threads(render, chunks.cut(group), self.jobs)
+def _edition(description: Description) -> int:
+    """The description's own edition, or 2004 if it holds something that only that has."""
+    for segment in description.walk():
+        if segment.events:
+            return 2004
+        for series in segment.descriptors.values():
+            if series.kind.edition == 2004 or "channels" in series.attributes:
+                return 2004
+    return description.schema_version
 
 
-def _is_last(part: Series, whole: Series) -> bool:
-    return part.start - whole.start == (whole.elements - part.elements) * (whole.step or 0)
+def _is_extended(description: Description) -> bool:
+    every_series = (each for part in description.walk() for each in part.descriptors.values())
+    return any(series.kind.extension for series in every_series) or not all(
+        model.is_standard for model in description.models
+    )
+
+
+def _time_code(description: Description) -> Fraction:
+    return (description.media and description.media.time_reference) or Fraction(0)
+
+
+def _write_metadata(draft: Draft, description: Description) -> None:
+    settings = dict(description.settings)
+    if _time_code(description):
+        settings["timeReferenceSource"] = "bext"
+    if description.stamp:
+        settings["stamp"] = description.stamp
+    element = metadata_element(draft.root)
+    if element is None:
+        if draft.source and not (settings or description.notes or description.tool):
+            return
+        element = add(draft.root, "DescriptionMetadata")
+    if draft.source is None:
+        our_instrument(element)
+    elif description.tool and description.tool != read_metadata(element).tool:
+        put(element, "Instrument/Tool/Name", description.tool)
+    write_metadata(element, settings, description.notes)
+
+
+def _write_segments(
+    draft: Draft, description: Description, carried: Carried | None, jobs: int | None
+) -> Element | None:
+    """Returns the element of the whole recording. A new document of models needs none."""
+    if carried is None and description.models and _is_blank(description):
+        return None
+    if carried and carried.source.main != ROOT_MARK:
+        element = carried.elements[carried.source.main]
+    else:
+        entity = add(draft.root, "Description", xsi_type="ContentEntityType")
+        element = add(add(entity, "MultimediaContent", xsi_type="AudioType"), "Audio")
+    writer = SegmentWriter(draft, Times(_time_code(description), description.start), jobs)
+    writer.write(Placed(description, element, carried), Fraction(0))
+    writer.finish()
+    return element
+
+
+def _is_blank(description: Description) -> bool:
+    return not any(getattr(description, each.name) for each in fields(Segment) if each.compare)
+
+
+def _settle_new_segment(root: Element, audio: Element) -> None:
+    """A document that had no segment gets one only if it is needed."""
+    others = children(root, "Description", "DescriptionUnit")
+    if not len(audio) and not audio.attrib and len(others) > 1:
+        prune(audio, root)
+        return
+    # A root holds either descriptions or one free-standing tool, so a descriptor moves in.
+    unit = find(root, "DescriptionUnit")
+    if unit is not None and type_name(unit) in (*KIND_BY_TYPE, *CONTAINER_BY_TYPE):
+        container = CONTAINER_BY_TYPE.get(type_name(unit))
+        rename(unit, container.tag if container else "AudioDescriptor")
+        newer = children(audio, "AudioDescriptor", "AudioDescriptionScheme")
+        arrange([place(audio, unit), *newer])

@@ -1,0 +1,91 @@
+"""The XML that a description was read from, which it carries so that writing loses nothing.
+
+A document is kept once, as text, so it pickles and threads can share it. Each segment, series,
+annotation and event that was read from it has an `Origin`, which `dataclasses.replace` passes on.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from fractions import Fraction
+
+# The attribute that numbers the elements which were read as objects. It is never written.
+MARK = "mpeg7audio-mark"
+# The root stands in for the main segment of a document that has none.
+ROOT_MARK = 0
+
+
+@dataclass(frozen=True)
+class Identifier:
+    """An identifier, or a statement of rights. `kind` is its element, such as `RightsID`."""
+
+    kind: str
+    text: str
+    # The scheme that it belongs to, such as ISRC or UMID.
+    type: str | None = None
+
+
+@dataclass(frozen=True)
+class StoredSeries:
+    """Where a series stands in its document, and what was read there."""
+
+    name: str
+    # The marks of the elements that hold it: one for each storage chunk, or for each timbre
+    # scheme that repeats it.
+    marks: tuple[int, ...]
+    start: Fraction
+    step: Fraction | None
+    attributes: Mapping[str, str | float]
+    # The digest of its numbers. None if their text was left out, to be made from the arrays.
+    digest: int | None
+    # It is the only series in its descriptor or scheme, which can therefore move with it.
+    alone: bool
+    # Its longest list was too long for a parser's default limits already.
+    long: bool
+    # Its number of elements in each storage chunk. Empty if it is not in chunks.
+    chunks: tuple[int, ...] = ()
+    # How many bases its element holds.
+    blocks: int = 1
+
+
+@dataclass(frozen=True)
+class SoundTrack:
+    """The only described track of a segment, whose series were read as the segment's too."""
+
+    mark: int
+    digests: Mapping[str, int]
+
+
+@dataclass(eq=False, repr=False)
+class SourceXml:
+    """A document as the reader corrected it. Nothing changes it once reading has ended."""
+
+    edition: int
+    # The root element, without those lists of numbers that can be made again from the arrays.
+    xml: bytes = b""
+    # The document type, comments and processing instructions around the root.
+    before: bytes = b""
+    after: bytes = b""
+    # The mark of the segment that is the description.
+    main: int = ROOT_MARK
+    series: list[StoredSeries] = field(default_factory=list)
+    # These are keyed by the mark of a segment. `held` gives its keys' places in `series`.
+    held: dict[int, dict[str, int]] = field(default_factory=dict)
+    events: dict[int, list[int]] = field(default_factory=dict)
+    tracks: dict[int, SoundTrack] = field(default_factory=dict)
+    identifiers: dict[int, list[Identifier]] = field(default_factory=dict)
+    rights: dict[int, list[Identifier]] = field(default_factory=dict)
+
+    # Parts that went to another process and came back still belong to their document.
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, SourceXml) and self.xml == other.xml
+
+    def __hash__(self) -> int:
+        return hash(self.xml)
+
+
+@dataclass(frozen=True, slots=True)
+class Origin:
+    """The mark of an object's element in `source`. For a series, its place in `source.series`."""
+
+    source: SourceXml
+    number: int

@@ -1,0 +1,64 @@
+"""The order of children in those of the standard's types to which the writer may add one."""
+
+from collections import defaultdict
+
+from mpeg7audio.document.tree import FIELD_TAGS
+
+# Names that are joined by a bar may stand in any order. Each list starts at the first child that
+# the writer adds.
+ORDERS = {
+    "Mpeg7": "DescriptionMetadata Description|DescriptionUnit",
+    "DescriptionMetadata": """
+        Comment PublicIdentifier PrivateIdentifier Creator CreationLocation CreationTime
+        Instrument Rights Package
+        """,
+    "CreationTool": "Tool Setting",
+    "Segment": """
+        Header MediaLocator|MediaInformation|MediaInformationRef StructuralUnit
+        CreationInformation|CreationInformationRef UsageInformation|UsageInformationRef
+        TextAnnotation Semantic|SemanticRef MatchingHint PointOfView Relation
+        MediaTime|TemporalMask
+        AudioDescriptor|AudioDescriptionScheme|VisualDescriptor|VisualDescriptionScheme|VisualTimeSeriesDescriptor
+        MultipleView Mosaic
+        TemporalDecomposition|MediaSourceDecomposition|SpatialDecomposition|SpatioTemporalDecomposition
+        """,
+    "MediaTime": """
+        MediaTimePoint|MediaRelTimePoint|MediaRelIncrTimePoint MediaDuration|MediaIncrDuration
+        """,
+    "MediaProfile": "MediaFormat MediaTranscodingHints MediaQuality MediaInstance",
+    "MediaLocator": "MediaUri StreamID MediaTime|BytePosition",
+    "MediaFormat": """
+        Content Medium FileFormat FileSize System Bandwidth BitRate TargetChannelBitRate
+        ScalableCoding VisualCoding AudioCoding SceneCodingFormat GraphicsCodingFormat
+        OtherCodingFormat
+        """,
+    "AudioCoding": "Format AudioChannels Sample Emphasis Presentation",
+    "CreationInformation": "Creation Classification RelatedMaterial",
+    "Creation": """
+        Title TitleMedia Abstract Creator CreationCoordinates CreationTool CopyrightString
+        """,
+    "Creator": "Role Agent|AgentRef",
+    "Classification": """
+        Genre Subject Purpose Language CaptionLanguage SignLanguage Release Target
+        ParentalGuidance MediaReview
+        """,
+    "TermUse": "Name Definition Term",
+    "Time": "TimePoint|RelTimePoint|RelIncrTimePoint Duration|IncrDuration",
+    "Series": " ".join(("Scaling", *FIELD_TAGS)),
+    "SoundModelStateHistogram": "StateRef|RelativeFrequency SoundModelRef",
+    "SoundClassificationModel": "Header SoundModel Parameter",
+}
+
+
+def _later() -> dict[str, frozenset[str]]:
+    later: dict[str, set[str]] = defaultdict(set)
+    for order in ORDERS.values():
+        ranks = [rank.split("|") for rank in order.split()]
+        for index, names in enumerate(ranks):
+            for name in names:
+                later[name].update(*ranks[index + 1 :])
+    return {name: frozenset(names) for name, names in later.items() if names}
+
+
+# For each name, the siblings that must come after it. No two of the types disagree.
+LATER = _later()
