@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from fractions import Fraction
 from numbers import Integral, Real
 from typing import Any, TypeVar
@@ -35,8 +36,7 @@ def as_time(value: object, name: str) -> Fraction:
     seconds = as_number(value, name)
     if abs(seconds) > LATEST_TIME:
         raise _refusal(name, "a time in seconds", value)
-    # The text of a float32 is the decimal that was meant, which its value as a double is not.
-    return Fraction(str(value)).limit_denominator(FINEST_TIME)
+    return Fraction(str(seconds)).limit_denominator(FINEST_TIME)
 
 
 def as_duration(value: object, name: str) -> Fraction | None:
@@ -51,25 +51,29 @@ def as_duration(value: object, name: str) -> Fraction | None:
 
 def as_number(value: object, name: str) -> float:
     """A finite float."""
-    if not isinstance(value, bool) and isinstance(value, float | Real):
-        number = float(str(value) if isinstance(value, int | np.floating) else value)
-        if math.isfinite(number):
-            return number
+    if type(value) is float and math.isfinite(value):
+        return value
+    if isinstance(value, Real) and not isinstance(value, bool):
+        # The text of a float32 is the decimal that was meant, which its value as a double is not.
+        with suppress(OverflowError):
+            number = float(str(value)) if isinstance(value, np.floating) else float(value)
+            if math.isfinite(number):
+                return number
     raise _refusal(name, "a finite number", value)
 
 
 def as_count(value: object, name: str) -> int:
     """A whole number that is not negative."""
-    if isinstance(value, bool) or not isinstance(value, int | Integral) or int(value) < 0:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 0:
         raise _refusal(name, "a whole number from zero up", value)
     return int(value)
 
 
 def as_tuple(values: object, kind: type[Item], name: str) -> tuple[Item, ...]:
     """Any collection of one kind of object."""
-    wanted = f"a list of {kind.__name__}"
     if not isinstance(values, tuple):
-        if isinstance(values, str) or not isinstance(values, Iterable):
+        wanted = f"a list of {kind.__name__}"
+        if isinstance(values, str | kind) or not isinstance(values, Iterable):
             raise _refusal(name, wanted, values)
         try:
             values = tuple(values)
@@ -77,13 +81,13 @@ def as_tuple(values: object, kind: type[Item], name: str) -> tuple[Item, ...]:
             raise _refusal(name, wanted, values) from None
     for value in values:
         if not isinstance(value, kind):
-            raise UsageError(f"{name} must be {wanted}, but holds {value!r:.60}")
+            raise UsageError(f"{name} must be a list of {kind.__name__}, but holds {value!r:.60}")
     return values
 
 
 def as_mapping(values: object, name: str) -> Mapping[str, Any]:
     """A dictionary with names as its keys."""
-    if not isinstance(values, dict | Mapping) or not all(isinstance(key, str) for key in values):
+    if not isinstance(values, (dict, Mapping)) or not all(isinstance(key, str) for key in values):
         raise _refusal(name, "a dictionary with strings as keys", values)
     return values
 

@@ -4,6 +4,7 @@ A document is kept once, as text, so it pickles and threads can share it. Each s
 annotation and event that was read from it has an `Origin`, which `dataclasses.replace` passes on.
 """
 
+import zlib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -12,6 +13,8 @@ from fractions import Fraction
 MARK = "mpeg7audio-mark"
 # The root stands in for the main segment of a document that has none.
 ROOT_MARK = 0
+
+_SMALL = 50_000
 
 
 @dataclass(frozen=True)
@@ -61,7 +64,8 @@ class SourceXml:
 
     edition: int
     # The root element, without those lists of numbers that can be made again from the arrays.
-    xml: bytes = b""
+    _stored: bytes = b""
+    _is_compressed: bool = False
     # The document type, comments and processing instructions around the root.
     before: bytes = b""
     after: bytes = b""
@@ -75,12 +79,23 @@ class SourceXml:
     identifiers: dict[int, list[Identifier]] = field(default_factory=dict)
     rights: dict[int, list[Identifier]] = field(default_factory=dict)
 
+    @property
+    def xml(self) -> bytes:
+        """The root element."""
+        return zlib.decompress(self._stored) if self._is_compressed else self._stored
+
+    def store(self, xml: bytes) -> None:
+        """Set the root element, once."""
+        # The markup of many segments shrinks to a tenth. Numbers would only take time.
+        self._is_compressed = len(xml) > _SMALL and xml.count(b"<") > len(xml) / 100
+        self._stored = zlib.compress(xml, 1) if self._is_compressed else xml
+
     # Parts that went to another process and came back still belong to their document.
     def __eq__(self, other: object) -> bool:
-        return isinstance(other, SourceXml) and self.xml == other.xml
+        return isinstance(other, SourceXml) and self._stored == other._stored
 
     def __hash__(self) -> int:
-        return hash(self.xml)
+        return hash(self._stored)
 
 
 @dataclass(frozen=True, slots=True)

@@ -44,7 +44,9 @@ def _scaled(series: Series, scale: Scale) -> Series:
     ratio = _ratio(series, scale.span, series.hop)
     if ratio == 1:
         return series
-    return summarise(series, ratio, _fields(series, scale.fields))
+    fields = _fields(series, scale.fields)
+    # Spreads without their mean cannot be merged. A series of nothing else stays as it is.
+    return summarise(series, ratio, fields) if fields else series
 
 
 def _ratio(series: Series, span: int | Fraction, hop: Fraction) -> int:

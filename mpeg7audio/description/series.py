@@ -223,11 +223,12 @@ class Series:
 
     def _facts(self) -> tuple[object, ...]:
         start = None if self.hop is None else self.start
-        return self.name, self.hop, start, dict(self.attributes), self.scaling, self.total_samples
+        return self.hop, start, dict(self.attributes), self.scaling, self.total_samples
 
     def __eq__(self, other: object) -> bool:
         return (
             isinstance(other, Series)
+            and self.name == other.name
             and self._facts() == other._facts()
             and self.fields.keys() == other.fields.keys()
             and all(

@@ -27,7 +27,7 @@ _FOREIGN_INFINITY = re.compile(r"(?:\+|(-))?(?:inf|infinity|1\.#inf0*(?:e[+-]0+)
 # Characters converted at a time. The Python floats of such a block stay in the processor's cache.
 _BLOCK = 1 << 16
 # Characters at each end of a list that show who wrote it.
-_END = 300
+_END = 200
 
 
 class Flaw(NamedTuple):

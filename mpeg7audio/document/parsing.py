@@ -116,7 +116,15 @@ def load_blocks(
 
 
 def _lift(parser: etree.XMLPullParser, lists: dict[Element, Numbers], keep: Keep) -> None:
-    for _, element in parser.read_events():
+    fields = [element for _, element in parser.read_events()]
+    if not fields:
+        return
+    tree = fields[0].getroottree()
+    # An entity's elements are copied wherever it is used, so they must stay whole.
+    may_drop_text = not tree.docinfo.doctype
+    # The array of a list that we wrote gives the same text again.
+    may_be_ours = keep == "values" and _names_us(tree.getroot())
+    for element in fields:
         series = element.getparent()
         if series is None or name_of(series) not in SERIES_TAGS or children(element):
             continue
@@ -125,20 +133,15 @@ def _lift(parser: etree.XMLPullParser, lists: dict[Element, Numbers], keep: Keep
             continue
         text = text_of(element)
         numbers = scan_numbers(text)
-        needless = keep == "summaries" or (keep == "values" and _is_ours(element, text, numbers))
-        # An entity's elements are copied wherever it is used, so they must stay whole.
-        if needless and not element.getroottree().docinfo.doctype:
+        is_ours = may_be_ours and not len(element) and ends_as_formatted(text, numbers)
+        if may_drop_text and (is_ours or keep == "summaries"):
             element.text = None
         drop = keep != "values" and name_of(element) == "Raw"
         lists[element] = replace(numbers, values=None) if drop else numbers
 
 
-def _is_ours(field: Element, text: str, numbers: Numbers) -> bool:
-    """Whether we wrote a list, so that its array will give the same text again."""
-    tool = text_at(field.getroottree().getroot(), "DescriptionMetadata/Instrument/Tool/Name")
-    if not (tool or "").startswith(TOOL) or len(field):
-        return False
-    return ends_as_formatted(text, numbers)
+def _names_us(root: Element) -> bool:
+    return (text_at(root, "DescriptionMetadata/Instrument/Tool/Name") or "").startswith(TOOL)
 
 
 def _explained(name: StrPath, error: etree.XMLSyntaxError, ended: bool) -> XmlError:

@@ -37,12 +37,18 @@ _NAME_IN_PATH = re.compile(r"(?:^|(?<=/))(?=[A-Za-z])")
 
 def name_of(element: Element) -> str:
     """An element's name without its namespace."""
-    return str(element.tag).rpartition("}")[2]
+    return _split(element.tag)[1]
 
 
 def namespace_of(element: Element) -> str:
     """An element's namespace, or an empty string."""
-    return str(element.tag).rpartition("}")[0][1:]
+    return _split(element.tag)[0]
+
+
+@lru_cache(maxsize=1024)
+def _split(tag: object) -> tuple[str, str]:
+    namespace, _, name = str(tag).rpartition("}")
+    return namespace[1:], name
 
 
 def type_name(element: Element) -> str:
@@ -52,7 +58,9 @@ def type_name(element: Element) -> str:
 
 def children(element: Element, *names: str) -> list[Element]:
     """The child elements with any of these names, or all of them."""
-    return list(element.iterchildren(*_tags(names)))
+    return list(
+        element.iterchildren(*_tags(names)) if names else element.iterchildren(etree.Element)
+    )
 
 
 def descendants(element: Element, *names: str) -> list[Element]:

@@ -63,7 +63,9 @@ CATALOGUE = f"""<?xml version="1.0"?>
     <MultimediaContent xsi:type="AudioType">
       <Audio id="whole" mediaTimeUnit="PT1N25F">
         <MediaInformation>
-          <MediaIdentification><EntityIdentifier type="ISRC">FRZ0399</EntityIdentifier></MediaIdentification>
+          <MediaIdentification>
+            <EntityIdentifier type="ISRC">FRZ0399</EntityIdentifier>
+          </MediaIdentification>
           <MediaProfile master="true"><MediaInstance>
             <InstanceIdentifier>TAPE-7</InstanceIdentifier>
             <MediaLocator><MediaUri>a.wav</MediaUri></MediaLocator>
@@ -82,7 +84,9 @@ CATALOGUE = f"""<?xml version="1.0"?>
         <UsageInformation><Rights><RightsID>EMBARGO-2040</RightsID></Rights></UsageInformation>
         <TextAnnotation relevance="0.5" confidence="0.90">
           <FreeTextAnnotation xml:lang="en">sung</FreeTextAnnotation>
-          <KeywordAnnotation><Keyword>folk</Keyword><Keyword type="other">solo</Keyword></KeywordAnnotation>
+          <KeywordAnnotation>
+            <Keyword>folk</Keyword><Keyword type="other">solo</Keyword>
+          </KeywordAnnotation>
           <StructuredAnnotation><Who><Name>Ada</Name></Who></StructuredAnnotation>
         </TextAnnotation>
         <PointOfView viewpoint="curator"><Importance><Value>1</Value></Importance></PointOfView>
@@ -97,7 +101,9 @@ CATALOGUE = f"""<?xml version="1.0"?>
           <SeriesOfScalar hopSize="PT2S" totalNumOfSamples="2"><Raw>5 6</Raw></SeriesOfScalar>
         </AudioDescriptor>
         <AudioDescriptionScheme xsi:type="AudioTempoType" id="tempo">
-          <BPM><SeriesOfScalar hopSize="PT2S" totalNumOfSamples="2"><Raw>90 91</Raw></SeriesOfScalar></BPM>
+          <BPM>
+            <SeriesOfScalar hopSize="PT2S" totalNumOfSamples="2"><Raw>90 91</Raw></SeriesOfScalar>
+          </BPM>
           <Meter><Numerator>3</Numerator><Denominator>4</Denominator></Meter>
         </AudioDescriptionScheme>
         <AudioDescriptionScheme xsi:type="AudioSignalQualityType" id="quality">
@@ -115,7 +121,8 @@ CATALOGUE = f"""<?xml version="1.0"?>
             <Header xsi:type="SilenceHeaderType" id="pause" minDuration="PT1S"/>
             <UsageInformation><Rights><RightsID>OPEN</RightsID></Rights></UsageInformation>
             <MediaTime>
-              <MediaRelIncrTimePoint>25</MediaRelIncrTimePoint><MediaIncrDuration>25</MediaIncrDuration>
+              <MediaRelIncrTimePoint>25</MediaRelIncrTimePoint>
+              <MediaIncrDuration>25</MediaIncrDuration>
             </MediaTime>
             <AudioDescriptor xsi:type="SilenceType" minDurationRef="#pause"/>
           </AudioSegment>

@@ -103,10 +103,9 @@ def test_bands_that_do_not_fit_their_edges_get_no_edges(tmp_path):
 def test_what_cannot_be_read_is_kept_and_listed(broken, cause, tmp_path):
     description = read(saved(tmp_path, audio(f"{power()}\n{broken}")))
     assert list(description) == ["power"]
-    (line,) = [
-        line for line in description.corrections if cause in line and "not valid" not in line
-    ][:1]
-    assert line.startswith("line 4: ") and line.endswith("kept as XML")
+    kept = [line for line in description.corrections if line.endswith("; kept as XML")]
+    assert kept[0].startswith("line 4: ")
+    assert cause in kept[0]
 
 
 def test_counted_and_masked_times_become_seconds(tmp_path):

@@ -3,10 +3,10 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from dataclasses import replace
 
 from lxml import etree
 
+from mpeg7audio.description.conversion import settle
 from mpeg7audio.description.origin import MARK, ROOT_MARK, Origin, SourceXml, StoredSeries
 from mpeg7audio.description.series import Series
 from mpeg7audio.document import chunks
@@ -51,7 +51,8 @@ class Carrier:
             key = name if counts[name] == 1 else f"{name}#{counts[name]}"
             held[key] = len(self.source.series)
             self.source.series.append(self._stored(each))
-            keyed[key] = replace(each.series, origin=Origin(self.source, held[key]))
+            settle(each.series, origin=Origin(self.source, held[key]))
+            keyed[key] = each.series
         if held:
             self.source.held[segment] = held
         return keyed
@@ -87,7 +88,7 @@ class Carrier:
         etree.strip_attributes(root, MARK)
         for element, mark in self._marks.items():
             element.set(MARK, str(mark))
-        self.source.xml = etree.tostring(root, encoding="UTF-8", with_tail=False)
+        self.source.store(etree.tostring(root, encoding="UTF-8", with_tail=False))
         doctype = parsed_root.getroottree().docinfo.doctype
         before = _lines(reversed(list(parsed_root.itersiblings(preceding=True))))
         self.source.before = f"{doctype}\n".encode() + before if doctype else before
@@ -97,7 +98,8 @@ class Carrier:
 
     def _note_complaints(self) -> None:
         root, edition = self.document.root, self.source.edition
-        extended = root.xpath("boolean(namespace::*[.=$uri])", uri=EXTENSION_NAMESPACES[edition])
+        # The plain schema is the one that writing has usually compiled already.
+        extended = EXTENSION_NAMESPACES[edition] in root.nsmap.values()
         found = complaints(root, edition, extended=extended)
         if found and not extended:
             found = complaints(root, edition, extended=True)

@@ -63,7 +63,7 @@ _TEXT_ATTRIBUTES = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass
 class Found:
     """A series, and the elements that hold it. `StoredSeries` explains the last three fields."""
 
@@ -80,11 +80,11 @@ def read_descriptors(document: Document, tools: Sequence[Element], start: Fracti
     """The series in one segment's descriptors and schemes. What cannot be read becomes a fault."""
     found: list[Found] = []
     for tool in tools:
-        earlier = [each for each in found if each.series.kind.family == "timbre"]
+        earlier = list(found)
         for new in _read_tool(document, tool, start):
             # Each timbre scheme repeats the parts that it has in common with the others.
-            same = next((each for each in earlier if each.series == new.series), None)
-            if same:
+            twins = (each for each in earlier if each.series == new.series)
+            if new.series.kind.family == "timbre" and (same := next(twins, None)):
                 same.elements.extend(new.elements)
             else:
                 found.append(new)
@@ -111,14 +111,11 @@ def _read_tool(document: Document, tool: Element, start: Fraction) -> list[Found
             found += _read_part(document, part, kind, start)
         except ValueError as error:
             not_read(document, part, f"{kind.name} cannot be read: {error}")
-    return [
-        replace(each, series=_with_attributes(each.series, shared), alone=len(found) == 1)
-        for each in found
-    ]
-
-
-def _with_attributes(series: Series, shared: Attributes) -> Series:
-    return replace(series, attributes={**series.attributes, **shared}) if shared else series
+    for each in found:
+        each.alone = len(found) == 1
+        if shared:
+            each.series = replace(each.series, attributes={**each.series.attributes, **shared})
+    return found
 
 
 def _own_measure(tool: Element) -> Iterator[tuple[Element, Kind]]:
@@ -157,7 +154,7 @@ def _read_part(document: Document, element: Element, kind: Kind, start: Fraction
 
 
 def _read_single_value(document: Document, data: Element, kind: Kind, start: Fraction) -> Found:
-    values = parse_numbers(text_of(data))
+    values = _numbers(document, data)
     is_scalar = name_of(data) == "Scalar" or kind.shape == "scalar"
     if not len(values) or (is_scalar and len(values) > 1):
         raise ValueError(f"{name_of(data)} holds {len(values)} values")
@@ -194,8 +191,9 @@ def _read_series(document: Document, data: Element, kind: Kind, start: Fraction)
     shape = series_shape(document, data, kind)
     if shape is None:
         raise ValueError("its counts do not fit its data")
-    fields = {_FIELD_NAMES[name_of(f)]: _values(document, f, shape, kind) for f in fields_of(data)}
-    if len(fields) < len(fields_of(data)):
+    lists = fields_of(data)
+    fields = {_FIELD_NAMES[name_of(each)]: _values(document, each, shape, kind) for each in lists}
+    if len(fields) < len(lists):
         raise ValueError("it has a field twice")
     if kind.shape == "matrix":
         attributes = _with_bands(document, data.getparent(), kind, shape.rows)
@@ -230,13 +228,17 @@ def _read_series(document: Document, data: Element, kind: Kind, start: Fraction)
     return [Found(series, [data], as_written=not shape.transposed)]
 
 
-def _values(document: Document, field: Element, shape: Shape, kind: Kind) -> Array:
-    numbers = document.numbers(field)
+def _numbers(document: Document, element: Element) -> Array:
+    numbers = document.numbers(element)
     if numbers.unreadable:
         raise ValueError(f"{numbers.unreadable.word!r} is not a number")
     assert numbers.values is not None
     with np.errstate(over="ignore"):
-        values = numbers.values.astype(np.float32, copy=False)
+        return numbers.values.astype(np.float32, copy=False)
+
+
+def _values(document: Document, field: Element, shape: Shape, kind: Kind) -> Array:
+    values = _numbers(document, field)
     axes = field_axes(field)
     blocks = [shape.blocks] if kind.shape == "matrix" else []
     if shape.transposed and axes == 1:

@@ -24,7 +24,7 @@ def write_annotations(
     sources: Sources, segment: Element, carried: Carried | None, annotations: Sequence[Annotation]
 ) -> None:
     """Make a segment's element hold these annotations, in this order."""
-    unclaimed = dict.fromkeys(children(segment, "TextAnnotation"))
+    unclaimed = dict.fromkeys(children(segment, "TextAnnotation") if carried else ())
     notes = []
     for members, note, _ in _runs(sources, segment, carried, annotations):
         origin = members[0].origin
@@ -44,7 +44,8 @@ def write_annotations(
     for note in unclaimed:
         for text in annotation_texts(note):
             prune(text, segment)
-    arrange(notes)
+    if carried:
+        arrange(notes)
 
 
 def _runs(

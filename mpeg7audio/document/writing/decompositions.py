@@ -54,9 +54,9 @@ class Division:
         spans = sorted((part.start, part.start + (part.duration or 0)) for part in self.parts)
         end = spans[-1][1] if self.whole.end is None else self.whole.end
         bounds = [(self.whole.start, self.whole.start), *spans, (end, end)]
-        gaps = [later[0] - earlier[1] for earlier, later in pairwise(bounds)]
-        put_attribute(self.element, "overlap", min(gaps) < 0)
-        put_attribute(self.element, "gap", max(gaps) > 0)
+        joints = [(end, start) for (_, end), (start, _) in pairwise(bounds) if end != start]
+        put_attribute(self.element, "overlap", any(start < end for end, start in joints))
+        put_attribute(self.element, "gap", any(start > end for end, start in joints))
 
 
 def medium_of(segment: Element) -> str:
@@ -118,7 +118,8 @@ class Divider:
         for division in self.divisions:
             self._find_element(division, used)
             own_parts = list(self._fill(division, unclaimed))
-            arrange(each.element for each in own_parts)
+            if self.homes:
+                arrange(each.element for each in own_parts)
             placed += own_parts
         for element, decomposition in unclaimed.items():
             remove(element)

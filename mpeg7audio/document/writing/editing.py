@@ -56,7 +56,7 @@ def set_type(element: Element, name: str) -> None:
 
 def _first_later(parent: Element, name: str) -> Element | None:
     """The first node that must follow a child of this name."""
-    if name not in LATER:
+    if name not in LATER or next(iter(parent), None) is None:
         return None
     names, first = LATER[name], None
     # From the end, so that adding thousands of one name does not pass them all each time.

@@ -7,7 +7,7 @@ from mpeg7audio.description.description import Segment
 from mpeg7audio.description.origin import Origin, StoredSeries
 from mpeg7audio.description.series import Series
 from mpeg7audio.document import chunks
-from mpeg7audio.document.dialects.spelling import CONTAINER_BY_TYPE
+from mpeg7audio.document.dialects.spelling import CONTAINER_BY_TYPE, DESCRIPTOR_TAGS
 from mpeg7audio.document.names import CHUNKS
 from mpeg7audio.document.timing import Span, is_segment
 from mpeg7audio.document.tree import Element, name_of, type_name
@@ -89,8 +89,9 @@ class SeriesWriter:
         self._tidy(removed)
         if self.carried or self.copied:
             arrange(in_place)
-            units = (self.units[key] for key in descriptors)
-            arrange(unit for unit in units if is_segment(unit.getparent()))
+            units = [self.units[key] for key in descriptors]
+            arrange(unit for unit in units if name_of(unit) in DESCRIPTOR_TAGS)
+            arrange(unit for unit in units if unit.get("criteria") == CHUNKS)
 
     def _claims(self) -> dict[str, int]:
         """The stored series that each is, or else takes the place of under the same key."""

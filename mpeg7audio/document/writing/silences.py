@@ -8,7 +8,7 @@ from mpeg7audio.description.times import format_duration, parse_duration
 from mpeg7audio.document.dialects.spelling import DESCRIPTOR_TAGS
 from mpeg7audio.document.reading.annotations import read_silence, silence_headers, silence_marks
 from mpeg7audio.document.tree import Element, children, find
-from mpeg7audio.document.writing.editing import add, arrange, put_attribute, remove
+from mpeg7audio.document.writing.editing import add, place, put_attribute, remove
 from mpeg7audio.document.writing.sources import free_id
 
 
@@ -34,7 +34,8 @@ class Silences:
                 "minDurationRef": self._reference(segment, silence.min_duration),
             }
             mark = add(segment, "AudioDescriptor", None, attributes, xsi_type="SilenceType")
-            arrange([mark, *others])
+            if others:
+                others[0].addprevious(mark)
             return
         stated = read_silence(marks[0], self.headers)
         if stated.confidence != silence.confidence:
@@ -43,16 +44,12 @@ class Silences:
             reference = self._reference(segment, silence.min_duration)
             put_attribute(marks[0], "minDurationRef", reference)
             own = find(segment, "Header[@minDuration]")
-            # A mark with no reference takes its own segment's header.
+            # A mark with no reference takes its own segment's header, which others may need.
             if reference is None and own is not None:
-                self._withdraw(own)
-
-    def _withdraw(self, header: Element) -> None:
-        remove(header)
-        self.headers = {name: each for name, each in self.headers.items() if each is not header}
-        self.references = {
-            shortest: name for shortest, name in self.references.items() if name in self.headers
-        }
+                if segment.getparent() is self.root:
+                    remove(own)
+                else:
+                    place(segment.getparent(), own)
 
     def _reference(self, segment: Element, shortest: Fraction | None) -> str | None:
         """Refer to the header for a shortest silence, writing it on first use."""

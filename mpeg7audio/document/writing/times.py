@@ -1,5 +1,6 @@
 """The times of segments and events. One that is right already keeps its notation."""
 
+import math
 from fractions import Fraction
 from typing import NamedTuple
 
@@ -41,7 +42,8 @@ class Times:
 
     def _add_point(self, time: Element, start: Fraction) -> Element:
         # A time point cannot pass the end of a day, but an offset from the whole's start can.
-        if 0 <= (point := self.time_code + start) < DAY:
+        point = self.time_code + start if self.time_code else start
+        if 0 <= math.floor(point) < DAY:
             return add(time, "MediaTimePoint", format_time_point(point))
         return add(time, "MediaRelTimePoint", format_duration(start - self.start))
 
