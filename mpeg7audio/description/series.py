@@ -173,7 +173,8 @@ class Series:
             octaves = Fraction(resolution)
         except (TypeError, ValueError, ArithmeticError):
             return None
-        return Bands(low, high, octaves) if 0 < low < high < np.inf and octaves > 0 else None
+        countable = 1e-30 < low < high < 1e30 and 1e-3 < octaves < 1e3
+        return Bands(low, high, octaves) if countable else None
 
     @property
     def band_edges(self) -> Array | None:

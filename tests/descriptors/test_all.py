@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 import mpeg7audio
 from benchmarks import known_signals as known
-from mpeg7audio import OutputError, UsageError, describe
+from mpeg7audio import UsageError, describe
 from mpeg7audio.analysis import extraction
 from mpeg7audio.description import arrays
 from mpeg7audio.description.kinds import STANDARD_FAMILIES
@@ -59,12 +59,11 @@ def test_one_chosen_channel_is_described_as_if_it_were_the_recording(tmp_path, a
     assert_official(tmp_path / "right.xml")
 
 
-def test_a_quality_value_can_stand_alone_but_its_events_cannot(tmp_path, assert_official):
+def test_a_quality_value_and_its_events_can_stand_alone(tmp_path, assert_official):
     whole = describe(eventful(), RATE, descriptors="quality")
     lone = replace(whole, descriptors={"dc_offset": whole["dc_offset"]})
-    with pytest.raises(OutputError, match="error events cannot be written"):
-        lone.write(tmp_path / "lone.xml")
-    replace(lone, events=()).write(tmp_path / "lone.xml")
+    lone.write(tmp_path / "lone.xml")
+    assert mpeg7audio.read(tmp_path / "lone.xml").events == whole.events != ()
     assert_official(tmp_path / "lone.xml")
     read = mpeg7audio.read(tmp_path / "lone.xml")["dc_offset"]
     np.testing.assert_array_equal(read.values, whole["dc_offset"].values)

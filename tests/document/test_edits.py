@@ -57,7 +57,9 @@ CATALOGUE = f"""<?xml version="1.0"?>
   <DescriptionMetadata>
     <Version>3</Version>
     <PrivateIdentifier>SHELF-42</PrivateIdentifier>
-    <Instrument><Tool><Name>Cataloguer</Name></Tool><Setting name="stamp" value="red"/></Instrument>
+    <Instrument>
+      <Tool><Name>Cataloguer</Name></Tool><Setting name="stamp" value="red"/>
+    </Instrument>
   </DescriptionMetadata>
   <Description xsi:type="ContentEntityType">
     <MultimediaContent xsi:type="AudioType">

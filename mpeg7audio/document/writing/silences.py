@@ -8,7 +8,7 @@ from mpeg7audio.description.times import format_duration, parse_duration
 from mpeg7audio.document.dialects.spelling import DESCRIPTOR_TAGS
 from mpeg7audio.document.reading.annotations import read_silence, silence_headers, silence_marks
 from mpeg7audio.document.tree import Element, children, find
-from mpeg7audio.document.writing.editing import add, place, put_attribute, remove
+from mpeg7audio.document.writing.editing import add, put_attribute, remove
 from mpeg7audio.document.writing.sources import free_id
 
 
@@ -49,7 +49,7 @@ class Silences:
                 if segment.getparent() is self.root:
                     remove(own)
                 else:
-                    place(segment.getparent(), own)
+                    segment.getparent().insert(0, own)
 
     def _reference(self, segment: Element, shortest: Fraction | None) -> str | None:
         """Refer to the header for a shortest silence, writing it on first use."""
