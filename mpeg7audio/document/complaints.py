@@ -43,12 +43,11 @@ class Complaint(NamedTuple):
 
 def complaints(root: Element, edition: int, *, extended: bool) -> list[Complaint]:
     """Everything that the schema finds wrong."""
-    schema = compiled_schema(edition, extended=extended)
-    if schema.validate(root):
-        return []
+    with compiled_schema(edition, extended=extended).borrow() as schema:
+        errors = [] if schema.validate(root) else list(schema.error_log)
     return [
         Complaint(_NAMESPACE.sub("", error.message), error.path or ".", error.type in _UNKNOWN_TYPE)
-        for error in schema.error_log
+        for error in errors
     ]
 
 

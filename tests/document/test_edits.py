@@ -45,10 +45,8 @@ from tests.documents import (
 )
 from tests.recordings import noise
 
-QUALITY = "".join(
-    f"<{tag}><Vector>0</Vector></{tag}>"
-    for tag in "BackgroundNoiseLevel RelativeDelay Balance DcOffset CrossChannelCorrelation Bandwidth".split()
-)
+MEASURES = "BackgroundNoiseLevel RelativeDelay Balance DcOffset CrossChannelCorrelation Bandwidth"
+QUALITY = "".join(f"<{tag}><Vector>0</Vector></{tag}>" for tag in MEASURES.split())
 CATALOGUE = f"""<?xml version="1.0"?>
 <?xml-stylesheet href="a.xsl"?>
 <!-- From the catalogue -->

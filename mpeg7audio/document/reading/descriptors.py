@@ -16,6 +16,14 @@ from mpeg7audio.description.kinds import (
 )
 from mpeg7audio.description.series import FIELDS, Series
 from mpeg7audio.description.times import format_duration, parse_duration
+from mpeg7audio.document.dialects.descriptors import (
+    CONTAINER_BY_TYPE,
+    HIGHEST_OCTAVE,
+    IN_HERTZ,
+    WRITTEN_TWICE,
+    described,
+    is_doubled,
+)
 from mpeg7audio.document.dialects.shapes import (
     DEFAULT_HOP,
     IMPOSSIBLE_EDGES,
@@ -24,14 +32,6 @@ from mpeg7audio.document.dialects.shapes import (
     edges_of,
     fields_of,
     series_shape,
-)
-from mpeg7audio.document.dialects.spelling import (
-    CONTAINER_BY_TYPE,
-    HIGHEST_OCTAVE,
-    IN_HERTZ,
-    WRITTEN_TWICE,
-    described,
-    is_doubled,
 )
 from mpeg7audio.document.numbers import parse_numbers
 from mpeg7audio.document.tree import (

@@ -9,7 +9,8 @@ from mpeg7audio.description.description import ErrorEvent, Segment
 from mpeg7audio.description.origin import SoundTrack
 from mpeg7audio.description.series import Series
 from mpeg7audio.document import chunks
-from mpeg7audio.document.dialects.spelling import DESCRIPTOR_TAGS, HOLDER_TAGS
+from mpeg7audio.document.dialects.descriptors import DESCRIPTOR_TAGS, HOLDER_TAGS
+from mpeg7audio.document.dialects.habits import Habit
 from mpeg7audio.document.names import BESIDE, CHUNKS
 from mpeg7audio.document.reading.annotations import (
     annotation_texts,
@@ -68,9 +69,8 @@ class SegmentReader:
     def _beside(self, element: Element, whole: Segment) -> Segment:
         segment = self._segment(element, whole.start, BESIDE, [])
         if segment.silence and whole.end is not None and segment.start > whole.end:
-            message = (
-                "a silence starts after the recording ends; its time is kept as written "
-                "(MPEG7AudioEnc writes 0.57 s as T00:00:57)"
+            message = Habit.HUNDREDTHS.noted(
+                "a silence starts after the recording ends; its seconds are kept as written"
             )
             self.document.fault(element, "segment-outside-parent", message)
         return segment

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mpeg7audio.description.description import Description, Segment
 from mpeg7audio.description.origin import ROOT_MARK
+from mpeg7audio.document.dialects.naming import set_type
 from mpeg7audio.document.names import BESIDE, XSI_TYPE
 from mpeg7audio.document.timing import is_segment, top_segments
 from mpeg7audio.document.tree import Element, children, name_of, type_name
@@ -20,7 +21,6 @@ from mpeg7audio.document.writing.editing import (
     put_attribute,
     remove,
     rename,
-    set_type,
 )
 from mpeg7audio.document.writing.sources import Carried
 

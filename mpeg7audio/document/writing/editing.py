@@ -6,6 +6,7 @@ from typing import TypeVar
 
 from lxml import etree
 
+from mpeg7audio.document.dialects.naming import set_type, type_prefix
 from mpeg7audio.document.names import EXTENSION_NAMESPACES, EXTENSION_PREFIX, NAMESPACES, XSI_TYPE
 from mpeg7audio.document.tree import Element, children, find, name_of, namespace_of, set_text
 from mpeg7audio.document.writing.draft import as_text
@@ -37,7 +38,9 @@ def add(
         if later is not None:
             later.addprevious(element)
         parent = element
-    if xsi_type:
+    if extends:
+        element.set(XSI_TYPE, xsi_type)
+    elif xsi_type:
         set_type(element, xsi_type)
     for name, value in (attributes or {}).items():
         if value is not None:
@@ -45,13 +48,6 @@ def add(
     if text is not None:
         element.text = as_text(text)
     return element
-
-
-def set_type(element: Element, name: str) -> None:
-    """Set xsi:type. A name without a prefix is in the element's own namespace."""
-    if element.prefix and ":" not in name:
-        name = f"{element.prefix}:{name}"
-    element.set(XSI_TYPE, name)
 
 
 def _first_later(parent: Element, name: str) -> Element | None:
@@ -149,21 +145,17 @@ def _move(element: Element, put_there: Callable[[Element], None]) -> None:
     # lxml drops a declaration if the new place has another prefix for its namespace, and does not
     # know that xsi:type uses it.
     typed = [each for each in element.iter(etree.Element) if XSI_TYPE in each.attrib]
-    meant = [each.nsmap.get(_prefix_of_type(each)) for each in typed]
+    meant = [each.nsmap.get(type_prefix(each)) for each in typed]
     element.tail = None
     put_there(element)
     for each, namespace in zip(typed, meant, strict=True):
-        if each.nsmap.get(_prefix_of_type(each)) == namespace:
+        if each.nsmap.get(type_prefix(each)) == namespace:
             continue
         name = each.get(XSI_TYPE).strip().rpartition(":")[2]
         for prefix, declared in each.nsmap.items():
             if declared == namespace:
                 each.set(XSI_TYPE, f"{prefix}:{name}" if prefix else name)
                 break
-
-
-def _prefix_of_type(element: Element) -> str | None:
-    return element.get(XSI_TYPE).strip().rpartition(":")[0] or None
 
 
 def arrange(elements: Iterable[Element]) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 
 from mpeg7audio.description.description import ErrorEvent, Segment
+from mpeg7audio.document.dialects.naming import set_type
 from mpeg7audio.document.names import XSI_TYPE
 from mpeg7audio.document.reading.annotations import error_class, event_comment
 from mpeg7audio.document.timing import Span
@@ -16,7 +17,6 @@ from mpeg7audio.document.writing.editing import (
     put,
     remove,
     rename,
-    set_type,
 )
 from mpeg7audio.document.writing.media import put_term
 from mpeg7audio.document.writing.sources import Carried

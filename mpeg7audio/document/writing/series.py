@@ -7,7 +7,7 @@ from mpeg7audio.description.description import Segment
 from mpeg7audio.description.origin import Origin, StoredSeries
 from mpeg7audio.description.series import Series
 from mpeg7audio.document import chunks
-from mpeg7audio.document.dialects.spelling import CONTAINER_BY_TYPE, DESCRIPTOR_TAGS
+from mpeg7audio.document.dialects.descriptors import CONTAINER_BY_TYPE, DESCRIPTOR_TAGS
 from mpeg7audio.document.names import CHUNKS
 from mpeg7audio.document.timing import Span, is_segment
 from mpeg7audio.document.tree import Element, name_of, type_name

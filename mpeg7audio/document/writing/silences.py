@@ -5,7 +5,7 @@ from fractions import Fraction
 
 from mpeg7audio.description.description import Silence
 from mpeg7audio.description.times import format_duration, parse_duration
-from mpeg7audio.document.dialects.spelling import DESCRIPTOR_TAGS
+from mpeg7audio.document.dialects.descriptors import DESCRIPTOR_TAGS
 from mpeg7audio.document.reading.annotations import read_silence, silence_headers, silence_marks
 from mpeg7audio.document.tree import Element, children, find
 from mpeg7audio.document.writing.editing import add, put_attribute, remove

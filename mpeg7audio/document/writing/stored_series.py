@@ -9,7 +9,7 @@ from lxml import etree
 from mpeg7audio.description.kinds import KINDS, QUALITY_ATTRIBUTES
 from mpeg7audio.description.origin import StoredSeries
 from mpeg7audio.description.series import Series
-from mpeg7audio.document.dialects.spelling import CONTAINER_BY_TYPE, HOLDER_TAGS, described
+from mpeg7audio.document.dialects.descriptors import CONTAINER_BY_TYPE, HOLDER_TAGS, described
 from mpeg7audio.document.names import XSI_TYPE
 from mpeg7audio.document.tree import SERIES_TAGS, Element, children, name_of, number_in, type_name
 from mpeg7audio.document.writing.descriptors import REFERENCES, data_tag, write_numbers

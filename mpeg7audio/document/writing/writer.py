@@ -9,7 +9,7 @@ from fractions import Fraction
 
 from mpeg7audio.description.description import Description, Segment
 from mpeg7audio.description.origin import ROOT_MARK, SourceXml
-from mpeg7audio.document.dialects.spelling import CONTAINER_BY_TYPE, KIND_BY_TYPE
+from mpeg7audio.document.dialects.descriptors import CONTAINER_BY_TYPE, KIND_BY_TYPE
 from mpeg7audio.document.reading.metadata import metadata_element, read_metadata
 from mpeg7audio.document.tree import Element, children, find, type_name
 from mpeg7audio.document.writing.decompositions import Placed
