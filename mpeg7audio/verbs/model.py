@@ -70,7 +70,7 @@ def load_model(path: StrPath) -> Model:
     description = read_document(name)
     if not description.models:
         cause = description.models_error or "holds no sound model; `mpeg7audio train` makes one"
-        raise InputError(path, cause)
+        raise InputError(name, cause)
     try:
         with single_threaded_blas():
             return Model(description.models[0], name)

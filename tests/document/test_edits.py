@@ -398,6 +398,13 @@ def test_a_free_standing_descriptor_moves_into_the_segment_that_an_edit_needs(tm
     written(read(saved(tmp_path, document(unit))).with_annotations(Annotation("new")))
 
 
+def test_another_free_standing_tool_leaves_no_room_for_additions(tmp_path):
+    unit = '<DescriptionUnit xsi:type="MelodyType"/>'
+    description = read(saved(tmp_path, document(unit)))
+    with pytest.raises(OutputError, match="one free-standing MelodyType"):
+        description.with_annotations(Annotation("new")).write(tmp_path / "a.xml")
+
+
 def test_models_are_changed_added_and_removed(tmp_path, written):
     description = read(saved(tmp_path, sound_model()))
     (model,) = description.models

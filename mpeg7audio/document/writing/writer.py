@@ -114,8 +114,15 @@ def _settle_new_segment(root: Element, audio: Element) -> None:
         return
     # A root holds either descriptions or one free-standing tool, so a descriptor moves in.
     unit = find(root, "DescriptionUnit")
-    if unit is not None and type_name(unit) in (*KIND_BY_TYPE, *CONTAINER_BY_TYPE):
-        container = CONTAINER_BY_TYPE.get(type_name(unit))
-        rename(unit, container.tag if container else "AudioDescriptor")
-        newer = children(audio, "AudioDescriptor", "AudioDescriptionScheme")
-        arrange([place(audio, unit), *newer])
+    if unit is None:
+        return
+    name = type_name(unit)
+    if name not in KIND_BY_TYPE and name not in CONTAINER_BY_TYPE:
+        raise InvalidOutputError(
+            f"the document is one free-standing {name}, with no segment to add to; "
+            "put your additions in a new Description"
+        )
+    container = CONTAINER_BY_TYPE.get(name)
+    rename(unit, container.tag if container else "AudioDescriptor")
+    newer = children(audio, "AudioDescriptor", "AudioDescriptionScheme")
+    arrange([place(audio, unit), *newer])
