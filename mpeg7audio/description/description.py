@@ -232,7 +232,8 @@ class Description(Segment):
 
     >>> description = mpeg7audio.describe("samples/bell.wav")
     >>> envelope = description["envelope"]
-    >>> envelope.values, envelope.times, envelope.band_edges
+    >>> envelope.values.shape, envelope.times.shape, envelope.band_edges.shape
+    ((198, 34), (198,), (33,))
     """
 
     tool: str | None = None
