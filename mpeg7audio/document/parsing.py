@@ -17,7 +17,8 @@ from typing import Literal
 import numpy as np
 from lxml import etree
 
-from mpeg7audio.document.numbers import Numbers, scan_numbers
+from mpeg7audio.document.names import TOOL
+from mpeg7audio.document.numbers import Numbers, ends_as_formatted, scan_numbers
 from mpeg7audio.document.tree import (
     FIELD_TAGS,
     SERIES_TAGS,
@@ -25,6 +26,7 @@ from mpeg7audio.document.tree import (
     Element,
     children,
     name_of,
+    text_at,
     text_of,
 )
 from mpeg7audio.errors import InputError
@@ -33,8 +35,9 @@ from mpeg7audio.files import StrPath, open_stored
 MAX_DEPTH = 256
 MAX_TAGS = 10_000_000
 
-# What stays of a series: its arrays; its arrays, but of raw values only a summary; that and its
-# text; or that, its text, and every comment too.
+# What stays of a series: its arrays, and its text unless they give that again; its arrays, but of
+# raw values only a summary; that and its text; or that, its text, and CDATA as it is.
+# The first and the last also keep comments and processing instructions.
 Keep = Literal["values", "summaries", "text", "everything"]
 
 BLOCK = 1 << 18
@@ -71,6 +74,7 @@ def load_blocks(
     source: Callable[[], Iterable[bytes]], name: StrPath, keep: Keep, *, again: bool = True
 ) -> Document:
     """Parse the bytes that `source` gives. If it can give them `again`, all lines are exact."""
+    with_comments = keep in ("values", "everything")
     parser = etree.XMLPullParser(
         ("end",),
         tag=[f"{{*}}{tag}" for tag in FIELD_TAGS],
@@ -79,8 +83,8 @@ def load_blocks(
         no_network=True,
         load_dtd=False,
         huge_tree=True,
-        remove_comments=keep != "everything",
-        remove_pis=keep != "everything",
+        remove_comments=not with_comments,
+        remove_pis=not with_comments,
         strip_cdata=keep != "everything",
     )
     lists: dict[Element, Numbers] = {}
@@ -112,7 +116,15 @@ def load_blocks(
 
 
 def _lift(parser: etree.XMLPullParser, lists: dict[Element, Numbers], keep: Keep) -> None:
-    for _, element in parser.read_events():
+    fields = [element for _, element in parser.read_events()]
+    if not fields:
+        return
+    tree = fields[0].getroottree()
+    # An entity's elements are copied wherever it is used, so they must stay whole.
+    may_drop_text = not tree.docinfo.doctype
+    # The array of a list that we wrote gives the same text again.
+    may_be_ours = keep == "values" and _names_us(tree.getroot())
+    for element in fields:
         series = element.getparent()
         if series is None or name_of(series) not in SERIES_TAGS or children(element):
             continue
@@ -120,12 +132,16 @@ def _lift(parser: etree.XMLPullParser, lists: dict[Element, Numbers], keep: Keep
         if series.getparent() is not None and name_of(series.getparent()) == "SpectrumBasis":
             continue
         text = text_of(element)
-        # An entity's elements are copied wherever it is used, so they must stay whole.
-        if keep in ("values", "summaries") and not element.getroottree().docinfo.doctype:
-            element.text = None
         numbers = scan_numbers(text)
+        is_ours = may_be_ours and not len(element) and ends_as_formatted(text, numbers)
+        if may_drop_text and (is_ours or keep == "summaries"):
+            element.text = None
         drop = keep != "values" and name_of(element) == "Raw"
         lists[element] = replace(numbers, values=None) if drop else numbers
+
+
+def _names_us(root: Element) -> bool:
+    return (text_at(root, "DescriptionMetadata/Instrument/Tool/Name") or "").startswith(TOOL)
 
 
 def _explained(name: StrPath, error: etree.XMLSyntaxError, ended: bool) -> XmlError:

@@ -92,10 +92,8 @@ def load_model(path: StrPath) -> Model:
         raise InputError(name, "is not a model; give the XML file that `mpeg7audio train` wrote")
     description = read_document(name)
     if not description.models:
-        causes = [note for note in description.corrections if "sound models" in note]
-        raise InputError(
-            name, (causes or ["holds no sound model; `mpeg7audio train` makes one"])[0]
-        )
+        cause = description.models_error or "holds no sound model; `mpeg7audio train` makes one"
+        raise InputError(name, cause)
     try:
         with single_threaded_blas():
             return Model(description.models[0], name)
