@@ -37,7 +37,9 @@ def command(inputs: tuple[str, ...], **options: Any) -> None:
     if result.corrected:
         first, *others = result.corrected
         where = f"{first} and {len(others)} more" if others else first
-        print_message(f"note: {where}: parts were corrected or skipped; `show` lists them")
+        print_message(
+            f"note: {where}: parts were corrected, or are not in the table; `show` lists them"
+        )
     if options["output"] != STANDARD_OUTPUT:
         line = printable(options["output"])
         if result.files + reporter.failed > 1:

@@ -23,16 +23,13 @@ class Complaint(NamedTuple):
     path: str
     # The element's type is not in our schemas, as with Visual tools, so it may well be valid.
     unchecked: bool
+    # It is out of place, so libxml2 gave up on all that follows it, or else it lacks a child.
+    about_children: bool
 
     @property
     def gist(self) -> str:
         """The part of the message that is about the element alone."""
         return _EXPECTED.sub("", self.message)
-
-    @property
-    def hides_siblings(self) -> bool:
-        """Whether libxml2 gave up on all that follows the element in its parent."""
-        return self.gist.endswith("This element is not expected.")
 
     def element(self, root: Element) -> Element:
         """The element that it is about."""
@@ -46,7 +43,12 @@ def complaints(root: Element, edition: int, *, extended: bool) -> list[Complaint
     with compiled_schema(edition, extended=extended).borrow() as schema:
         errors = [] if schema.validate(root) else list(schema.error_log)
     return [
-        Complaint(_NAMESPACE.sub("", error.message), error.path or ".", error.type in _UNKNOWN_TYPE)
+        Complaint(
+            _NAMESPACE.sub("", error.message),
+            error.path or ".",
+            unchecked=error.type in _UNKNOWN_TYPE,
+            about_children=error.type == etree.ErrorTypes.SCHEMAV_ELEMENT_CONTENT,
+        )
         for error in errors
     ]
 
@@ -56,13 +58,17 @@ def every_complaint(
 ) -> Iterator[Complaint]:
     """The complaints, also about what follows a misplaced element. Those leave the tree."""
     found = complaints(root, edition, extended=extended)
+    bereft: set[Element] = set()
     for _ in range(rounds):
         yield from found
-        misplaced = {each.element(root) for each in found if each.hides_siblings} - {root}
+        misplaced = {each.element(root) for each in found if each.about_children} - {root}
         if not misplaced:
             return
         for element in misplaced:
+            bereft.add(element.getparent())
             element.getparent().remove(element)
         # What a parent lacks now may be one of those that were taken out.
         again = complaints(root, edition, extended=extended)
-        found = [each for each in again if "Missing child" not in each.message]
+        found = [
+            each for each in again if not (each.about_children and each.element(root) in bereft)
+        ]

@@ -41,11 +41,6 @@ class SchemaPool:
         finally:
             self._idle.append(compiled)
 
-    def assert_valid(self, root: etree._Element) -> None:
-        """Raises lxml's DocumentInvalid."""
-        with self.borrow() as compiled:
-            compiled.assertValid(root)
-
 
 def schema_path(edition: int, *, extended: bool = False) -> str:
     """The XSD for an edition's standard types, or for those and our extension types."""

@@ -61,7 +61,10 @@ def _resolution(value: Any, flag: str) -> Fraction:
 
 
 def _corners(value: Any, flag: str) -> tuple[float, ...]:
-    corners = tuple(map(float, words(value)))
+    try:
+        corners = tuple(map(float, words(value)))
+    except ValueError:
+        corners = ()
     rising = all(0 <= low < high < 1e6 for low, high in pairwise(corners))
     if not rising or not 4 <= len(corners) <= MAX_FILTERS + 2:
         raise UsageError(f"{flag} must be 4 to {MAX_FILTERS + 2} rising frequencies in Hz")

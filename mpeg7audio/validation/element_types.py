@@ -1,7 +1,7 @@
 """Which type an element has, and what is wrong with its xsi:type."""
 
 from difflib import get_close_matches
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from mpeg7audio.document.dialects.namespaces import AMENDMENT_TYPES
@@ -103,9 +103,14 @@ def _untyped(document: Document, schema: Schema, element: Element, declared: Any
         names = listing(sorted(each.local_name for each in fitting))
         message += f"; expected {names or _choices(schema, declared)}"
         document.fault(element, "abstract-type", message)
-    # The type with the most attributes finds fault with the fewest.
-    known = set(element.attrib)
-    return max(fitting, key=lambda each: len(known & set(each.attributes)), default=None)
+    return min(fitting, key=partial(_attribute_faults, element), default=None)
+
+
+def _attribute_faults(element: Element, candidate: Any) -> int:
+    """How many attributes an element would have too many or too few, if it were of this type."""
+    present, allowed = set(element.attrib), candidate.attributes
+    required = {name for name, attribute in allowed.items() if name and attribute.use == "required"}
+    return len(present - set(allowed)) + len(required - present)
 
 
 def _unqualified(document: Document, schema: Schema, element: Element, declared: Any) -> Any:

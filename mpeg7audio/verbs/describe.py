@@ -1,9 +1,11 @@
 """`describe`"""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
+
+import numpy as np
 
 from mpeg7audio.batch.inputs import Input
 from mpeg7audio.batch.outcomes import Watch
@@ -15,7 +17,7 @@ from mpeg7audio.options import verbs
 from mpeg7audio.options.option import takes
 from mpeg7audio.threads import Progress
 from mpeg7audio.verbs.describing import Source, describe_source
-from mpeg7audio.verbs.inputs import RECORDINGS, Batch, OneOrMany, is_path
+from mpeg7audio.verbs.inputs import RECORDINGS, Batch, OneOrMany, is_many, is_path
 from mpeg7audio.verbs.request import Request
 
 if TYPE_CHECKING:
@@ -66,18 +68,18 @@ def describe(
 
         model = as_model(model)
     request = Request.of(locals())
-    if isinstance(source, list | tuple) and source and not any(map(is_path, source)):
-        # A list of arrays is the channels of one sound.
-        source = _as_array(source)
+    if is_many(source) and not is_path(source):
+        source = _files_or_channels(list(cast(Iterable[Any], source)))
     batch = Batch(source, RECORDINGS, jobs, progress, watch, objects=(object,))
     return batch.values(partial(_describe, request, sample_rate, batch.progress_within()))
 
 
-def _as_array(channels: Sequence[Any]) -> Any:
-    import numpy as np
-
+def _files_or_channels(items: list[Any]) -> Any:
+    """A list that names no file is the channels of one sound."""
+    if not items or any(map(is_path, items)):
+        return items
     try:
-        return np.asarray(channels)
+        return np.asarray(items)
     except ValueError as error:
         raise InputError("samples", "the channels differ in length") from error
 

@@ -6,7 +6,7 @@ from typing import TypeVar
 
 from mpeg7audio.batch.inputs import Input
 from mpeg7audio.description.description import Description, MissingDescriptorError, Segment
-from mpeg7audio.description.kinds import KINDS, members
+from mpeg7audio.description.kinds import KINDS, is_measure_name, members
 from mpeg7audio.errors import InputError
 from mpeg7audio.options.describing import as_families
 from mpeg7audio.verbs.describing import as_description, with_words
@@ -22,13 +22,16 @@ class Selection:
     names: tuple[str, ...] = ()
     # What audio must be described with.
     families: tuple[str, ...] = ()
+    # Those of the names that can only be a user's own measures.
+    own: tuple[str, ...] = ()
 
     @classmethod
     def of(cls, descriptors: Iterable[str] | None) -> "Selection":
         """From the parsed option. Raises UsageError."""
         names = tuple(descriptors or ())
-        asked = {KINDS[name].family if name in KINDS else name for name in names} - {"model"}
-        return cls(names, as_families(asked) if asked else ())
+        own = tuple(filter(is_measure_name, names))
+        asked = {KINDS[name].family if name in KINDS else name for name in names} - {"model", *own}
+        return cls(names, as_families(asked) if asked else (), own)
 
     def description(self, source: Input, jobs: int | None, *, every: bool = True) -> Description:
         """The source read or described, with the chosen series and all its segments.
@@ -41,6 +44,10 @@ class Selection:
             return whole
         wanted = {*self.names, *(as_families("default") if "default" in self.names else ())}
         kinds = {kind for name in wanted for kind in (name, *members(name))}
+        held = {each.name.lower() for part in whole.walk() for each in part.descriptors.values()}
+        if every and (unknown := set(self.own) - held):
+            # Then it is a misspelling, and this says what the names are.
+            as_families(unknown)
         models = whole.models if kinds & {"model", "basis"} else ()
         # That a recording has no silence is an answer, not a lack.
         missing = [
@@ -48,6 +55,7 @@ class Selection:
             for name in self.names
             if name not in ("default", "silence")
             and not (models and name in ("model", "basis"))
+            and name not in held
             and not any(name in segment for segment in whole.walk())
         ]
         if missing and (every or len(missing) == len(self.names)):
@@ -60,6 +68,6 @@ class Selection:
 
 
 def _pruned(segment: Tree, kinds: set[str]) -> Tree:
-    kept = {key: each for key, each in segment.descriptors.items() if each.name in kinds}
+    kept = {key: each for key, each in segment.descriptors.items() if each.name.lower() in kinds}
     children = tuple(_pruned(child, kinds) for child in segment.segments)
     return replace(segment, descriptors=kept, segments=children)

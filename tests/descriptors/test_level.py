@@ -72,7 +72,7 @@ def test_a_signature_has_settings_of_its_own():
     assert signature.values.shape == (8, 8)
     with pytest.raises(UsageError, match="2, 4, 8"):
         describe(noise(), 44100, signature_run=30)
-    with pytest.raises(UsageError, match="500 to 16000"):
+    with pytest.raises(UsageError, match="between 500 and 16000"):
         describe(noise(), 44100, signature_hi_edge=400)
 
 

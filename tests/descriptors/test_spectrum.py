@@ -118,7 +118,7 @@ def test_hi_edge_is_lowered_to_nyquist_and_lo_edge_never_raised(rate, resolution
         ({"resolution": "1/3"}, "resolution must be one of"),
         ({"lo_edge": 100}, "nearest are 88.3883 and 105.112"),
         ({"lo_edge": 4000, "hi_edge": 2000}, "below hi-edge"),
-        ({"hi_edge": float("nan")}, "below hi-edge"),
+        ({"hi_edge": float("nan")}, "hi-edge must be between"),
         ({"resolution": 8, "hi_edge": 1000}, "whole number"),
         ({"hop": "10"}, "needs a unit"),
         ({"hop": "0ms"}, "longer than zero"),

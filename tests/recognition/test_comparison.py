@@ -149,7 +149,7 @@ def test_the_cascade_resamples_clips_to_one_rate_and_reaches_every_class(cli, tm
 @pytest.mark.parametrize(
     ("flags", "cause"),
     [
-        ("--classifier forest", "one of hmm, svm-cascade"),
+        ("--classifier forest", "hmm or svm-cascade"),
         ("--classifier svm-cascade --states 3", "states is for hidden Markov models"),
         ("--compare --features mfcc", "varies features itself"),
         ("--compare --classifier svm-cascade", "leave out classifier"),

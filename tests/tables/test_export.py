@@ -312,7 +312,7 @@ def test_another_producers_envelope_is_exported(shared, tmp_path):
 
 def test_what_the_reader_corrected_is_noted_and_listed(cli, shared, tmp_path):
     run = cli("export", shared / "third-party/files/opencast-catalog.xml", "-o", "out.csv")
-    assert (run.status, "corrected or skipped" in run.err) == (0, True)
+    assert (run.status, "parts were corrected" in run.err) == (0, True)
     rows = pd.read_csv(tmp_path / "out.csv")
     assert rows.text[rows.field == "correction"].str.contains("MediaRelTimePoint").any()
     assert rows.time[rows.text == "Hello"].tolist() == [4055]
@@ -329,3 +329,13 @@ def test_a_model_is_exported_class_by_class(samples, tmp_path):
     export(tmp_path / "model.xml", tmp_path / "out.npz")
     with np.load(tmp_path / "out.npz") as saved:
         assert saved["class_1.transitions"].sum(axis=1) == pytest.approx([1, 1])
+
+
+def test_a_users_own_measure_can_be_chosen(tmp_path):
+    own = mpeg7audio.Series("Crossings", [1, 2], hop=0.1)
+    built = mpeg7audio.Description().with_series(own, mpeg7audio.Series("power", [1], hop=0.1))
+    export(built, tmp_path / "a.npz", descriptors="Crossings")
+    with np.load(tmp_path / "a.npz") as arrays:
+        assert (arrays["Crossings"].tolist(), "power" in arrays) == ([1, 2], False)
+    with pytest.raises(UsageError, match="no descriptor is called crosings"):
+        export(built, tmp_path / "a.npz", descriptors="crosings")

@@ -30,9 +30,6 @@ from mpeg7audio.document.tree import (
 DEFAULT_HOP = "PT10N1000F"
 IMPOSSIBLE_EDGES = "loEdge must be a frequency above zero, and hiEdge a higher one"
 
-# The reader imports these from here.
-__all__ = ["count_in", "number_in"]
-
 
 @dataclass(frozen=True)
 class Shape:

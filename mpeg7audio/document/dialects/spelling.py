@@ -7,14 +7,7 @@ import re
 
 from mpeg7audio.description.times import format_duration, parse_time_point
 from mpeg7audio.document.dialects.descriptors import (
-    CONTAINER_BY_TYPE,
-    DESCRIPTOR_TAGS,
-    HIGHEST_OCTAVE,
     HOLDER_TAGS,
-    IN_HERTZ,
-    WRITTEN_TWICE,
-    described,
-    is_doubled,
 )
 from mpeg7audio.document.dialects.habits import Habit
 from mpeg7audio.document.dialects.naming import mend_names
@@ -28,18 +21,6 @@ from mpeg7audio.document.tree import (
     set_text,
     text_of,
 )
-
-# The reader imports these from here.
-__all__ = [
-    "CONTAINER_BY_TYPE",
-    "DESCRIPTOR_TAGS",
-    "HIGHEST_OCTAVE",
-    "HOLDER_TAGS",
-    "IN_HERTZ",
-    "WRITTEN_TWICE",
-    "described",
-    "is_doubled",
-]
 
 # Media times. Those of the calendar have names that other tools use for other things.
 POINT_TAGS = ("MediaTimePoint",)
