@@ -1,6 +1,6 @@
 """`python -m mpeg7audio` is the command line."""
 
-from mpeg7audio.cli.app import main
+from mpeg7audio.cli.app import start
 
 if __name__ == "__main__":
-    main()
+    start()

@@ -1,5 +1,6 @@
 """The `mpeg7audio` program: finds the command, runs it, and turns errors into exit statuses."""
 
+import gc
 import os
 import signal
 import sys
@@ -30,6 +31,8 @@ COMMANDS = (
 
 # A shell's status for a program that a signal ended is this, plus the signal's number.
 SIGNALLED = 128
+# New objects between garbage collections. At Python's 700, a tenth of the start goes on them.
+COLLECTION_THRESHOLD = 20_000
 
 
 class _Stopped(KeyboardInterrupt):
@@ -85,8 +88,6 @@ def program() -> None:
 
 def main(arguments: list[str] | None = None) -> None:
     """Run the program. Always ends in SystemExit."""
-    # Our own threads and processes fill the cores, and idle BLAS threads slow the start.
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     # A signal that is ignored, as SIGHUP is under nohup, stays so.
     handled = [each for each in STOP_SIGNALS if signal.getsignal(each) == signal.SIG_DFL]
     for number in handled:
@@ -96,3 +97,15 @@ def main(arguments: list[str] | None = None) -> None:
     finally:
         for number in handled:
             signal.signal(number, signal.SIG_DFL)
+
+
+def start() -> None:
+    """Run the program in a process of its own, whose settings are ours to choose."""
+    # Our own threads and processes fill the cores, and idle BLAS threads slow the start.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(COLLECTION_THRESHOLD)
+    try:
+        main()
+    finally:
+        # Python would search every library for garbage as it exits, which takes 20 ms.
+        gc.freeze()

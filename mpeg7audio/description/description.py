@@ -1,6 +1,7 @@
 """A description: a tree of segments that hold descriptors and annotations."""
 
 from collections.abc import Iterator, Mapping
+from copy import copy
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Literal, Self, overload
@@ -246,8 +247,6 @@ class Description(Segment):
     models: tuple[ClassificationModel, ...] = ()
     # What the reader corrected in another producer's document, or could only keep as XML.
     corrections: tuple[str, ...] = field(default=(), compare=False)
-    # Why the document's sound models are not in `models`, if they could not be read.
-    models_error: str | None = field(default=None, compare=False, repr=False, kw_only=True)
     # The media file or document that this came from, and the model that labelled it.
     source: str | None = field(default=None, compare=False)
     model_source: str | None = field(default=None, compare=False, repr=False)
@@ -271,10 +270,9 @@ class Description(Segment):
 
     def result_of(self, verb: str, stamp: str | None = None) -> "Description":
         """A copy that is marked as the untouched result of a verb."""
-        copy = replace(self)
-        object.__setattr__(copy, "made_by", verb)
-        object.__setattr__(copy, "stamp", stamp)
-        return copy
+        result = copy(self)
+        settle(result, made_by=verb, stamp=stamp)
+        return result
 
     def write(self, path: StrPath, *, force: bool = False, jobs: int | None = None) -> None:
         """Write schema-validated XML, gzipped if the name ends in `.gz`. `-` is standard output.

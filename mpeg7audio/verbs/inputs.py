@@ -17,7 +17,6 @@ from mpeg7audio.errors import InputError, UsageError
 from mpeg7audio.files import STANDARD_OUTPUT, StrPath, suffix_of
 from mpeg7audio.options import parsers
 from mpeg7audio.threads import Progress
-from mpeg7audio.verbs.companions import with_companions
 
 Paths = StrPath | Iterable[StrPath]
 # One input gives a value, and many give Results. A folder's name has the type of a file's, so no
@@ -93,11 +92,13 @@ class Batch:
         items = list(given) if self.many and not is_path(given) else [given]
         listed = [_listed(item, number, objects) for number, item in enumerate(items)]
         self.paths = [each for each in listed if isinstance(each, str)]
-        self.inputs = gather(listed, wanted)
-        if wanted is SOUNDS:
-            self.inputs = with_companions(self.inputs)
         # Also a list of one file, as the command line gives it.
         self.is_one = len(items) == 1 and not any(map(os.path.isdir, self.paths))
+        self.inputs = [as_input(listed[0])] if self.is_one else gather(listed, wanted)
+        if wanted is SOUNDS and not self.is_one:
+            from mpeg7audio.verbs.companions import with_companions
+
+            self.inputs = with_companions(self.inputs)
 
     def progress_within(self) -> Progress | None:
         """The progress of a lone input is for its work to report, in seconds of audio."""

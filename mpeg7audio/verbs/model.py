@@ -8,6 +8,7 @@ from mpeg7audio.audio.suffixes import is_media_name
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.description import Description
 from mpeg7audio.description.sound_model import ClassificationModel
+from mpeg7audio.document.reading.reader import read_only_models
 from mpeg7audio.errors import InputError
 from mpeg7audio.files import StrPath
 from mpeg7audio.numerics import single_threaded_blas
@@ -17,7 +18,6 @@ from mpeg7audio.options.shared import JOBS, SAMPLE_RATE
 from mpeg7audio.recognition.hmm.conversion import class_observations, gaussian_hmm
 from mpeg7audio.recognition.recognizer import Classification, Recognizer
 from mpeg7audio.verbs.describing import Source, as_description
-from mpeg7audio.verbs.read import read_document
 
 
 class Model(Recognizer):
@@ -90,13 +90,12 @@ def load_model(path: StrPath) -> Model:
     name = parsers.path(path, "model")
     if os.path.isdir(name) or is_media_name(name):
         raise InputError(name, "is not a model; give the XML file that `mpeg7audio train` wrote")
-    description = read_document(name)
-    if not description.models:
-        cause = description.models_error or "holds no sound model; `mpeg7audio train` makes one"
-        raise InputError(name, cause)
+    models = read_only_models(name)
+    if not models:
+        raise InputError(name, "holds no sound model; `mpeg7audio train` makes one")
     try:
         with single_threaded_blas():
-            return Model(description.models[0], name)
+            return Model(models[0], name)
     except ValueError as error:
         raise InputError(name, f"cannot be scored with: {error}") from error
 

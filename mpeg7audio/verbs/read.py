@@ -1,11 +1,11 @@
 """`read`"""
 
 import os
-from dataclasses import replace
 
 from mpeg7audio.batch.contents import state_of
 from mpeg7audio.batch.inputs import Input
 from mpeg7audio.batch.outcomes import Watch
+from mpeg7audio.description.conversion import settle
 from mpeg7audio.description.description import Description
 from mpeg7audio.description.provenance import StoredFile
 from mpeg7audio.document.reading import reader
@@ -41,4 +41,5 @@ def read_document(path: str) -> Description:
     """One description, which remembers its file so that it can be saved back."""
     stored = StoredFile(os.path.realpath(path), state_of(path))
     description = reader.read(path)
-    return replace(description, stored_in=stored).result_of("read", description.stamp)
+    settle(description, stored_in=stored)
+    return description

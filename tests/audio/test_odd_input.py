@@ -161,7 +161,7 @@ ARRAYS = {
     "nothing": None,
     "number": 0.5,
     "mapping": {"left": [0.0]},
-    "generator": (each for each in [0.0]),
+    "set": {0.0, 0.5},
     "objects": np.array([0.1, None]),
     "complex": np.ones(900, complex),
     "booleans": np.ones(900, bool),

@@ -77,13 +77,14 @@ class Carrier:
             blocks=found.blocks,
         )
 
-    def finish(self, parsed_root: Element) -> None:
+    def finish(self, parsed_root: Element, *, check: bool) -> None:
         """Store the document. Only `parsed_root` has siblings, if a correction replaced it."""
         root = self.document.root
         for field, numbers in self.document.lists.items():
             if field not in self._in_series and _is_lifted(field) and numbers.values is not None:
                 field.text = format_numbers(numbers.values).decode()
-        self._note_complaints()
+        if check:
+            self._note_complaints()
         list_identifiers(root, self._marks, self.source)
         etree.strip_attributes(root, MARK)
         for element, mark in self._marks.items():

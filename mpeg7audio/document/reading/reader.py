@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 
 from mpeg7audio.description.description import Description
+from mpeg7audio.description.sound_model import ClassificationModel
 from mpeg7audio.document.dialects.namespaces import edition_of, mend_edition, mend_namespaces
 from mpeg7audio.document.dialects.spelling import mend_dialects
 from mpeg7audio.document.parsing import load
@@ -13,32 +14,53 @@ from mpeg7audio.document.reading.descriptors import KEPT, not_read
 from mpeg7audio.document.reading.metadata import is_our_instrument, metadata_element, read_metadata
 from mpeg7audio.document.reading.models import read_models
 from mpeg7audio.document.reading.segments import READ_ELSEWHERE, SegmentReader
+from mpeg7audio.document.seal import Seal, seal_of
 from mpeg7audio.document.tree import Document, Element, children, name_of, type_name
 from mpeg7audio.errors import InputError
-from mpeg7audio.files import StrPath
+from mpeg7audio.files import StrPath, is_gzipped
 
 _READ_DESCRIPTIONS = ("", "ContentEntityType", "ModelDescriptionType")
+# The seal of a larger file takes longer to check than the schema takes to load.
+_SMALL_BYTES = 16 << 20
 
 
 def read(path: StrPath) -> Description:
     """Read a description, plain or gzipped. What it has no field for is kept, and written back.
 
     Its `corrections` list what was mended, and the tools that could only be kept as XML.
-
-    >>> mpeg7audio.describe("samples/bell.wav").write("bell.wav.xml")
-    >>> mpeg7audio.read("bell.wav.xml")["envelope"].values.shape
-    (198, 34)
     """
     document = load(path)
     parsed_root = document.root
-    if not mend_namespaces(document):
-        raise InputError(path, f"is not an MPEG-7 document: {document.faults[-1].message}")
-    mend_edition(document)
-    mend_dialects(document)
+    _mend(document, path)
     try:
         return _description(document, parsed_root, os.fspath(path))
     except ValueError as error:
         raise InputError(path, str(error)) from error
+
+
+def read_only_models(path: StrPath) -> list[ClassificationModel]:
+    """A document's models, without the cost of keeping the rest. Raises InputError."""
+    document = load(path)
+    _mend(document, path)
+    try:
+        # This refuses a newer format.
+        read_metadata(metadata_element(document.root))
+        return list(read_models(document.root).values())
+    except ValueError as error:
+        raise InputError(path, f"the sound models cannot be read: {error}") from error
+
+
+def _mend(document: Document, path: StrPath) -> None:
+    if not mend_namespaces(document):
+        raise InputError(path, f"is not an MPEG-7 document: {document.faults[-1].message}")
+    mend_edition(document)
+    mend_dialects(document)
+
+
+def _is_known_valid(path: str) -> bool:
+    """Whether this is our own untouched description, if that is quicker to see than to check."""
+    is_small = os.path.isfile(path) and os.path.getsize(path) < _SMALL_BYTES
+    return is_small and not is_gzipped(path) and seal_of(path) == Seal("intact", "describe")
 
 
 def _description(document: Document, parsed_root: Element, path: str) -> Description:
@@ -52,14 +74,13 @@ def _description(document: Document, parsed_root: Element, path: str) -> Descrip
         from_time_code = bool(settings.pop("timeReferenceSource", None))
     segment = SegmentReader(carrier).whole(from_time_code=from_time_code)
     _note_other_tools(document)
+    unread = []
     try:
-        models, models_error = tuple(read_models(document.root).values()), None
+        models = tuple(read_models(document.root).values())
     except ValueError as error:
-        models, models_error = (), f"the sound models cannot be read: {error}"
-    carrier.finish(parsed_root)
-    corrections = list(_corrections(document))
-    if models_error:
-        corrections.append(f"{models_error}; {KEPT}")
+        models = ()
+        unread.append(f"the sound models cannot be read: {error}; {KEPT}")
+    carrier.finish(parsed_root, check=not _is_known_valid(path))
     return Description(
         **vars(segment),
         tool=tool,
@@ -67,8 +88,7 @@ def _description(document: Document, parsed_root: Element, path: str) -> Descrip
         notes=notes,
         schema_version=carrier.source.edition,
         models=models,
-        corrections=tuple(corrections),
-        models_error=models_error,
+        corrections=(*_corrections(document), *unread),
         source=path,
     ).result_of("read", stamp)
 
