@@ -73,7 +73,7 @@ def _open(
         notes.append("the audio runs on past the size in the WAV header; all of it is described")
     try:
         # Able to seek, FFmpeg would first walk all the audio that overruns in search of chunks.
-        container = source.container(options, seekable=not layout.overruns)
+        container = source.container(options, seekable=not layout.overruns, form=_form_of(head))
     except av.FFmpegError as error:
         if layout != Layout() or head[4:8] == b"ftyp" or head[:4] in (b"RIFF", b"fLaC", b"OggS"):
             raise InputError(path, "the header is damaged, or the file is cut off") from error
@@ -106,6 +106,13 @@ def _open(
             notes=notes,
             sound_digest=digest,
         )
+
+
+def _form_of(head: bytes) -> str | None:
+    """The format, where it is plain enough to spare FFmpeg a trial of every other."""
+    # A voice recorder's ACT file starts like a WAV of silence.
+    is_wave = head[:4] == b"RIFF" and head[8:12] == b"WAVE" and any(head[44:])
+    return "wav" if is_wave else None
 
 
 def _choose_track(path: str, container: InputContainer, track: int | None) -> av.AudioStream:

@@ -1,7 +1,7 @@
 """`mpeg7audio evaluate`"""
 
 import os
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -10,9 +10,6 @@ from mpeg7audio.cli.console import print_json, print_message, print_result
 from mpeg7audio.cli.flags import flags, format_flag
 from mpeg7audio.cli.reporter import Reporter
 from mpeg7audio.options import verbs
-
-if TYPE_CHECKING:
-    pass
 
 
 @click.command()

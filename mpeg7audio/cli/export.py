@@ -1,6 +1,6 @@
 """`mpeg7audio export`"""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -11,9 +11,6 @@ from mpeg7audio.cli.reporter import Reporter
 from mpeg7audio.files import STANDARD_OUTPUT
 from mpeg7audio.options import verbs
 from mpeg7audio.text import printable
-
-if TYPE_CHECKING:
-    pass
 
 
 @click.command()

@@ -1,6 +1,6 @@
 """`mpeg7audio index`"""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -9,9 +9,6 @@ from mpeg7audio.cli.console import print_message
 from mpeg7audio.cli.flags import flags
 from mpeg7audio.cli.reporter import Reporter
 from mpeg7audio.options import verbs
-
-if TYPE_CHECKING:
-    pass
 
 
 @click.command()

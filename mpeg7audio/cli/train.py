@@ -1,6 +1,6 @@
 """`mpeg7audio train`"""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -10,9 +10,6 @@ from mpeg7audio.cli.flags import flags, with_output
 from mpeg7audio.cli.reporter import Reporter
 from mpeg7audio.files import STANDARD_OUTPUT
 from mpeg7audio.options import verbs
-
-if TYPE_CHECKING:
-    pass
 
 
 @click.command()

@@ -16,6 +16,7 @@ from mpeg7audio.audio.samples import open_samples
 from mpeg7audio.audio.stream import AudioStream, Opener
 from mpeg7audio.batch.contents import content_digest
 from mpeg7audio.batch.inputs import Input
+from mpeg7audio.description.conversion import settle
 from mpeg7audio.description.description import Description, Segment
 from mpeg7audio.description.media import Creation
 from mpeg7audio.descriptors.families import extractor_of
@@ -112,8 +113,9 @@ def describe_file(
             checksum = checksum_of(path)
     except OSError as error:
         raise InputError(path, error) from error
-    media = replace(stream.media, uri=uri, checksum=checksum)
-    return replace(description, media=media, source=path).result_of("describe", str(stamp))
+    result = description.result_of("describe", str(stamp))
+    settle(result, media=replace(stream.media, uri=uri, checksum=checksum), source=path)
+    return result
 
 
 def describe_stream(

@@ -40,6 +40,8 @@ class InvalidOutputError(Mpeg7AudioError):
 
 def as_text(value: object) -> str:
     """A value as XML text. Characters that XML forbids become U+FFFD."""
+    if type(value) is str and value.isprintable():
+        return value
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, float):

@@ -52,11 +52,11 @@ def add(
 
 def _first_later(parent: Element, name: str) -> Element | None:
     """The first node that must follow a child of this name."""
-    if name not in LATER or next(iter(parent), None) is None:
+    if name not in LATER:
         return None
     names, first = LATER[name], None
     # From the end, so that adding thousands of one name does not pass them all each time.
-    for child in parent.iterchildren(etree.Element, reversed=True):
+    for child in reversed(parent):
         own = name_of(child)
         if own == name:
             break

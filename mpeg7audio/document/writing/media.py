@@ -49,6 +49,7 @@ _MEDIA_TEXTS = {
     "bit_rate": "MediaFormat/BitRate",
     "channels": f"{_CODING}/AudioChannels",
 }
+_NO_MEDIA = Media()
 _SAMPLE_ATTRIBUTES = {"sample_rate": "rate", "bit_depth": "bitsPer"}
 
 # And those of Creation in a CreationInformation. Titles have the types to read and to write.
@@ -77,7 +78,8 @@ def put_term(term: Element, href: str, name: str | None) -> None:
     term.set("href", href)
     for child in children(term):
         dissolve(child)
-    put(term, "Name", name)
+    if name is not None:
+        add(term, "Name", name)
 
 
 def _put_named_term(parent: Element, path: str, scheme: str, name: str | None) -> None:
@@ -94,8 +96,9 @@ def _differences(old: Media | Creation, new: Media | Creation) -> set[str]:
 def write_media(segment: Element, media: Media | None) -> None:
     """Make a segment's element say this about its media."""
     old = read_media(segment)
-    # The time code is in the times, and not here.
-    media = media and replace(media, time_reference=None)
+    if media and media.time_reference is not None:
+        # The time code is in the times, and not here.
+        media = replace(media, time_reference=None)
     if media == old:
         return
     if media is None:
@@ -112,10 +115,11 @@ def write_media(segment: Element, media: Media | None) -> None:
         if locator is not None:
             add(profile, "MediaInstance/InstanceIdentifier", text_at(locator, "MediaUri"))
             place(ensure(profile, "MediaInstance"), locator)
-    changed = _differences(old or Media(), media)
+    old = old or _NO_MEDIA
+    changed = _differences(old, media)
     _write_format(profile, media, changed)
     if changed & {"uri", "checksum"}:
-        _write_instance(profile, old or Media(), media)
+        _write_instance(profile, old, media)
 
 
 def _new_profile(segment: Element) -> Element:

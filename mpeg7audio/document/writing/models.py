@@ -14,7 +14,7 @@ from mpeg7audio.document.tree import Element, children, find
 from mpeg7audio.document.writing.descriptors import write_series, xml_type
 from mpeg7audio.document.writing.draft import Draft
 from mpeg7audio.document.writing.editing import add, arrange, prune, put_list, remove
-from mpeg7audio.document.writing.metadata import our_instrument, write_metadata
+from mpeg7audio.document.writing.metadata import add_instrument, write_metadata
 
 
 def write_models(draft: Draft, models: Sequence[ClassificationModel]) -> None:
@@ -56,7 +56,7 @@ def _add_model(draft: Draft, model: ClassificationModel) -> Element:
     description = add(draft.root, "Description", xsi_type="ModelDescriptionType")
     extended = f"{EXTENSION_PREFIX}:Extended" if model.parameters else ""
     element = add(description, "Model", xsi_type=f"{extended}SoundClassificationModelType")
-    our_instrument(add(element, "Header", xsi_type="DescriptionMetadataType"))
+    add_instrument(add(element, "Header", xsi_type="DescriptionMetadataType"))
     return _update_model(draft, element, ClassificationModel(()), model)
 
 

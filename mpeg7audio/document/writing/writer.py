@@ -15,7 +15,7 @@ from mpeg7audio.document.tree import Element, children, find, type_name
 from mpeg7audio.document.writing.decompositions import Placed
 from mpeg7audio.document.writing.draft import Draft, InvalidOutputError
 from mpeg7audio.document.writing.editing import add, arrange, place, prune, put, rename
-from mpeg7audio.document.writing.metadata import our_instrument, write_metadata
+from mpeg7audio.document.writing.metadata import add_metadata, write_metadata
 from mpeg7audio.document.writing.models import write_models
 from mpeg7audio.document.writing.segments import SegmentWriter
 from mpeg7audio.document.writing.sources import Carried
@@ -30,7 +30,8 @@ def serialize(description: Description, *, jobs: int | None = None) -> Iterator[
     try:
         _write_metadata(draft, description)
         audio = _write_segments(draft, description, carried, jobs)
-        write_models(draft, description.models)
+        if source or description.models:
+            write_models(draft, description.models)
         if audio is not None and source and source.main == ROOT_MARK:
             _settle_new_segment(draft.root, audio)
     except ValueError as error:
@@ -73,14 +74,15 @@ def _write_metadata(draft: Draft, description: Description) -> None:
         settings["timeReferenceSource"] = "bext"
     if description.stamp:
         settings["stamp"] = description.stamp
+    if draft.source is None:
+        add_metadata(draft.root, settings, description.notes)
+        return
     element = metadata_element(draft.root)
     if element is None:
-        if draft.source and not (settings or description.notes or description.tool):
+        if not (settings or description.notes or description.tool):
             return
         element = add(draft.root, "DescriptionMetadata")
-    if draft.source is None:
-        our_instrument(element)
-    elif description.tool and description.tool != read_metadata(element).tool:
+    if description.tool and description.tool != read_metadata(element).tool:
         put(element, "Instrument/Tool/Name", description.tool)
     write_metadata(element, settings, description.notes)
 
