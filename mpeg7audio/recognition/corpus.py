@@ -1,6 +1,7 @@
 """Labelled sounds, described once for any number of trainings."""
 
 import os
+import unicodedata
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -86,9 +87,10 @@ class Corpus:
             self.notes.append(f"left out for holding only digital silence: {some_of(silent)}")
         if empty := sorted(set(describer.classes) - set(self.labels)):
             self.notes.append(f"classes left out for having no sound: {', '.join(empty)}")
-        spellings = Counter(label.casefold() for label in self.labels)
-        if alike := [label for label in self.labels if spellings[label.casefold()] > 1]:
-            self.notes.append(f"classes that differ only in letter case: {some_of(alike)}")
+        spellings = Counter(map(_loosely, self.labels))
+        if alike := [label for label in self.labels if spellings[_loosely(label)] > 1]:
+            cause = "classes that differ only in letter case, letter width or a full stop"
+            self.notes.append(f"{cause}: {some_of(alike)}")
         if len(bandwidths) > 1 and lowest < 16000:
             self.notes.append(
                 f"the sample rates differ, so only frequencies up to {lowest:g} Hz are used, "
@@ -112,6 +114,11 @@ class Corpus:
         for index, fresh in zip(again, redone, strict=True):
             found[index] = earlier[index] = fresh or found[index]
         return list(found.values())
+
+
+def _loosely(label: str) -> str:
+    """Labels that agree in this are not merged, since `C` and `c` may well be two keys."""
+    return unicodedata.normalize("NFKC", label).casefold().rstrip(".")
 
 
 def _file(description: Description) -> str:

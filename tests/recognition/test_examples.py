@@ -3,7 +3,7 @@ from dataclasses import replace
 
 import pytest
 
-from mpeg7audio import InputError
+from mpeg7audio import InputError, train
 from mpeg7audio.verbs.examples import read_examples
 
 CLEAN = "file,label\nsounds/a.wav,café\nsounds/b.wav,dog\n"
@@ -86,3 +86,11 @@ def test_spellings_of_a_number_are_one_fold(samples, tmp_path):
         *"11111",
         "10",
     ]
+
+
+@pytest.mark.parametrize(
+    ("other", "named"), [("Bell", True), ("bell.", True), ("\uff42ell", True), ("bell#", False)]
+)
+def test_labels_that_look_like_one_class_are_named(clips, other, named):
+    notes = train({"bell": clips["bell"][:1], other: clips["bird"][:1]}).stored.notes
+    assert any("differ only in" in note and other in note for note in notes) == named
