@@ -52,17 +52,19 @@ def in_python(bench, description):
     }
     for suffix, (peer, write) in peers.items():
         path = bench.folder / f"export.{suffix}"
-        theirs = bench.call(partial(write, path))
+        theirs = bench.call(partial(write, bench.folder / f"peer.{suffix}"))
         for wide in (False, True) if suffix in ("csv", "parquet") else (False,):
             call = partial(mpeg7audio.export, description, path, descriptors="envelope", wide=wide)
-            job = f"export() an envelope of {length} to {'wide ' * wide}{suffix}"
+            form = f"wide {suffix}" if wide else suffix
+            job = f"export() an envelope of {length} to {form}"
             bench.compare(
                 job, bench.call(call), peer, theirs, faster=2 if suffix == "csv" else None
             )
 
     path = bench.folder / "export.csv"
     call = partial(mpeg7audio.export, description, path, descriptors="envelope", wide=True)
-    arrow = bench.call(lambda: pyarrow.csv.write_csv(pyarrow.Table.from_pandas(frame()), path))
+    other = bench.folder / "peer.csv"
+    arrow = bench.call(lambda: pyarrow.csv.write_csv(pyarrow.Table.from_pandas(frame()), other))
     bench.compare("export() it to wide csv", bench.call(call), "pyarrow write_csv", arrow)
 
     def image():
