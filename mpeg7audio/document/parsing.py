@@ -54,6 +54,14 @@ class XmlError(InputError):
         self.problem, self.rule, self.line = problem, rule, line
 
 
+class _NoOtherFiles(etree.Resolver):  # type: ignore[misc]
+    """Asked for default attributes, libxml2 would fetch an external DTD. It gets a blank one."""
+
+    def resolve(self, url: str, public_id: str, context: object) -> object:
+        # With `resolve_empty` or None, lxml would go on to its own loader.
+        return self.resolve_string(" ", context)
+
+
 def file_blocks(path: StrPath) -> Iterator[bytes]:
     """The bytes of a plain or gzipped file."""
     with open_stored(path) as file:
@@ -81,12 +89,14 @@ def load_blocks(
         # Entities declared in the document are expanded, within libxml2's limit on their growth.
         resolve_entities="internal",
         no_network=True,
-        load_dtd=False,
+        # An attribute that the document's own DTD supplies is part of the document.
+        attribute_defaults=True,
         huge_tree=True,
         remove_comments=not with_comments,
         remove_pis=not with_comments,
         strip_cdata=keep != "everything",
     )
+    parser.resolvers.add(_NoOtherFiles())
     lists: dict[Element, Numbers] = {}
     lines, tags, ended = 1, 0, False
     try:

@@ -96,6 +96,12 @@ def test_the_deepest_nesting_allowed_is_checked_and_read(tmp_path):
     assert len(list(read(path).walk())) == 126
 
 
+def test_attributes_that_a_dtd_supplies_are_written_back(tmp_path):
+    doctype = '<!DOCTYPE Mpeg7 [<!ATTLIST FreeTextAnnotation xml:lang CDATA "fi">]>'
+    read(saved(tmp_path, doctype + audio(note("Hei")))).write(tmp_path / "again.xml")
+    assert '<FreeTextAnnotation xml:lang="fi">Hei<' in (tmp_path / "again.xml").read_text()
+
+
 def harmful(other_file, address):
     """Documents, and the rules that each must break."""
     laughs = "".join(f'<!ENTITY e{n + 1} "{f"&e{n};" * 10}">' for n in range(12))
@@ -112,6 +118,10 @@ def harmful(other_file, address):
         "url": (f'<!DOCTYPE a [<!ENTITY e12 SYSTEM "{address}">]>{good}', ["entity"]),
         "parameter": (f'<!DOCTYPE a [<!ENTITY % p SYSTEM "{other_file}">%p;]>{good}', ["entity"]),
         "dtd": (f'<!DOCTYPE a SYSTEM "{other_file}">{audio("")}', []),
+        "defaults": (
+            f'<!DOCTYPE a [<!ATTLIST b c CDATA "{"d" * 50_000}">]>{audio("<b/>" * 50_000)}',
+            ["limit"],
+        ),
         "include": (audio(include), ["unknown-element"]),
         "hint": (audio("").replace("<Mpeg7", hint), []),
         "nesting": ("<a>" * 1_000_000, ["limit"]),
@@ -133,7 +143,7 @@ def test_harmful_documents_touch_nothing_and_fit_under_a_cap(process, tmp_path):
         cases = harmful(tmp_path / "pipe", f"http://127.0.0.1:{server.getsockname()[1]}/a")
         paths = {name: saved(tmp_path, text, f"{name}.xml") for name, (text, _) in cases.items()}
         run = process("validate", ".", "--jobs", 1, preexec_fn=cap, timeout=60)
-        assert "12 files: 2 valid, 10 invalid" in run.out
+        assert "13 files: 2 valid, 11 invalid" in run.out
         assert "unreadable" not in run.out
         for name, (_, rules) in cases.items():
             assert [each.rule for each in validate(paths[name]).findings] == rules, name
