@@ -49,6 +49,13 @@ def folded(label: str) -> str:
     return unicodedata.normalize("NFKC", label.strip()).casefold()
 
 
+def is_about_access(error: FileError) -> bool:
+    """Whether a store's fault lies with a lock, a permission or the disk, and not with the file."""
+    cause = error.__cause__
+    # SQLITE_ERROR is what a statement gets from tables that are not as it expects.
+    return isinstance(cause, sqlite3.OperationalError) and cause.sqlite_errorname != "SQLITE_ERROR"
+
+
 class Store:
     """An open database. Use it inside `reading` or `writing`. Its faults are raised as `error`.
 

@@ -19,7 +19,7 @@ from mpeg7audio.files import STANDARD_OUTPUT, StrPath
 from mpeg7audio.options import verbs
 from mpeg7audio.options.option import takes
 from mpeg7audio.retrieval.origins import Origin, is_missing, under
-from mpeg7audio.retrieval.store import Store
+from mpeg7audio.retrieval.store import Store, is_about_access
 from mpeg7audio.threads import Progress
 from mpeg7audio.verbs.indexing import Changes, Update
 from mpeg7audio.verbs.inputs import SOUNDS, Batch, Paths
@@ -88,6 +88,8 @@ class _Indexes:
                     with store.reading():
                         pass
         except OutputError as error:
+            if is_about_access(error):
+                raise
             return Objection(error.cause)
         return None
 
