@@ -81,8 +81,6 @@ def _wait_for_turn(descriptor: int, folder: str) -> None:
 
 
 def _make_folder(folder: str) -> None:
-    if os.path.isdir(folder):
-        return
     try:
         os.makedirs(folder, exist_ok=True)
     except OSError as error:

@@ -22,7 +22,7 @@ def add_metadata(root: Element, settings: Mapping[str, object], notes: Sequence[
 
 
 def write_metadata(metadata: Element, settings: Mapping[str, object], notes: Sequence[str]) -> None:
-    """Make a DescriptionMetadata element that was read state these settings and notes."""
+    """Make a DescriptionMetadata element state these settings and notes."""
     present = {note: text_of(note) for note in find_all(metadata, "Comment/FreeTextAnnotation")}
     put_list(present, notes, partial(_add_note, metadata), partial(prune, limit=metadata))
     stated, wanted = read_metadata(metadata).settings, _as_texts(settings)
