@@ -19,19 +19,21 @@ if TYPE_CHECKING:
 @click.command()
 @inputs_argument
 @format_flag("json", "junit", meaning="json prints one line for each file.")
-@flags(*verbs.VALIDATE)
+@click.option("--schema", multiple=True, metavar=verbs.SCHEMA.unit, help=verbs.SCHEMA.explanation)
+@flags(*(option for option in verbs.VALIDATE if option is not verbs.SCHEMA))
 def command(inputs: tuple[str, ...], form: str, **options: Any) -> None:
     """Check descriptions against the schema, and their numbers against each other.
 
-    INPUT is a description or a folder of them (.xml, .mp7, .mpeg7, plain or gzipped). Nothing is
-    fetched from the network. The exit status is 1 if a file is invalid, and 3 if none is but
-    something could not be checked.
+    INPUT is a description or a folder of them (.xml, .mp7, .mpeg7, plain or gzipped). MPEG-7
+    inside METS, MPEG-21 DIDL, OAI-PMH or other XML is found too. Nothing is fetched from the
+    network. The exit status is 1 if a file is invalid, and 3 if none is but something could not be
+    checked.
 
     \b
     Examples:
       mpeg7audio validate interview.wav.xml
       mpeg7audio validate ingest/ --format junit > report.xml
-      mpeg7audio validate video.xml --schema mpeg7-v2.xsd
+      mpeg7audio validate ingest/ --schema profile-2001.xsd --schema profile-2004.xsd
     """
     from mpeg7audio.validation.formats import Summary, finding_lines, junit, verdict
 
@@ -45,12 +47,13 @@ def command(inputs: tuple[str, ...], form: str, **options: Any) -> None:
 
     reporter = Reporter("validating", options, show)
     reports = reporter.run(mpeg7audio.validate, inputs)
-    summary = Summary(reports)
+    summary = Summary(reports, len(reports.skipped))
     if form == "junit":
         print_result(junit(reports))
-    if len(reports) > 1 and form == "text":
+    is_batch = len(reports) > 1 or reports.skipped
+    if is_batch and form == "text":
         print_result("\n".join(["", *summary.lines()]))
-    elif len(reports) > 1:
+    elif is_batch:
         for line in summary.lines():
             print_message(line)
     if summary.statuses["invalid"]:

@@ -4,6 +4,9 @@ EDITIONS = (2001, 2004)
 NAMESPACES = {edition: f"urn:mpeg:mpeg7:schema:{edition}" for edition in EDITIONS}
 EXTENSION_NAMESPACES = {edition: f"urn:x-mpeg7audio:extension:{edition}" for edition in EDITIONS}
 EXTENSION_PREFIX = "ext"
+# What MediaInfo writes when a file needs its additions to the 2004 edition.
+MEDIAINFO_NAMESPACE = "urn:mpeg:mpeg7-extended:schema:2023"
+XML = "http://www.w3.org/XML/1998/namespace"
 XSI = "http://www.w3.org/2001/XMLSchema-instance"
 XSI_TYPE = f"{{{XSI}}}type"
 

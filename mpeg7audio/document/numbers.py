@@ -1,9 +1,10 @@
 """Lists of numbers as text, and back without loss."""
 
+import math
 import re
 import struct
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -20,9 +21,17 @@ _FLOAT = re.compile(rb"[+-]?(?:[0-9]+(?:\.[0-9]*)?|\.[0-9]+)(?:[eE][+-]?[0-9]+)?
 _SPACE = re.compile(r"[ \t\r\n]")
 _WORD = re.compile(r"[^ \t\r\n]+")
 
+# libxml2 takes a float with an empty exponent, such as 1e, which the XSD specification does not.
+EMPTY_EXPONENT = re.compile(r"(?<!\S)[+-]?[0-9.]++[eE][+-]?(?!\S)")
+# And it refuses white space after NaN and INF, which the specification allows.
+PADDED_SPECIAL = re.compile(r"[ \t\r\n]*+(?:NaN|-?INF)[ \t\r\n]+")
+
 # How C runtimes, Matlab, Java and Python print what XML spells NaN and INF.
 _FOREIGN_NAN = re.compile(r"[+-]?(?:nan(?:\(\w*\))?|1\.#(?:ind|qnan|snan)0*(?:e[+-]0+)?)", re.I)
 _FOREIGN_INFINITY = re.compile(r"(?:\+|(-))?(?:inf|infinity|1\.#inf0*(?:e[+-]0+)?)", re.I)
+
+# Each of those has an n or a #. Passing over all other words spares a list of them.
+_MAYBE_FOREIGN = re.compile(r"(?<![^ \t\r\n])[^ \t\r\nnN#]*+[nN#][^ \t\r\n]*+")
 
 # Characters converted at a time. The Python floats of such a block stay in the processor's cache.
 _BLOCK = 1 << 16
@@ -38,7 +47,7 @@ class Flaw(NamedTuple):
     occurrences: int = 1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Numbers:
     """A list as it was read. The summary remains when the values are dropped to save memory."""
 
@@ -105,35 +114,88 @@ def parse_numbers(text: str, dtype: type = np.float32) -> Array:
 def scan_numbers(text: str, dtype: type = np.float32) -> Numbers:
     """Read an XML list, whatever it holds."""
     parts: list[Array] = []
-    flaws: dict[str, Flaw] = {}
-    count = 0
-    with np.errstate(over="ignore"):
-        for block in _blocks(text):
-            part = _read_as_json(block)
-            if part is None:
-                part = _read_by_word(block, count, flaws)
-            parts.append(part.astype(dtype))
-            count += len(part)
-    values = np.concatenate(parts) if parts else np.empty(0, dtype)
-    finite = values
-    low, high = finite.min(initial=np.inf), finite.max(initial=-np.inf)
-    if not (-np.inf < low and high < np.inf):
-        finite = values[np.isfinite(values)]
-        low, high = finite.min(initial=np.inf), finite.max(initial=-np.inf)
-    paired = count > 1 and values[0] == values[1] and np.array_equal(values[::2], values[1::2])
-    return Numbers(
-        values, count, float(low), float(high), count - len(finite), bool(paired), **flaws
-    )
+    numbers = Scanner(dtype, parts.append).finish(text)
+    if len(parts) == 1:
+        return replace(numbers, values=parts[0])
+    return replace(numbers, values=np.concatenate(parts) if parts else np.empty(0, dtype))
 
 
-def words(text: str) -> list[str]:
+class Scanner:
+    """Reads a list in pieces and keeps its summary. Any `receiver` gets the values."""
+
+    def __init__(self, dtype: type, receiver: Callable[[Array], None] | None) -> None:
+        self._dtype, self._receiver = dtype, receiver
+        self.count = 0
+        self._low, self._high, self._non_finite = math.inf, -math.inf, 0
+        self._paired, self._last = True, math.nan
+        self._flaws: dict[str, Flaw] = {}
+        # The start of a word that the next piece may continue.
+        self._unfinished: list[str] = []
+
+    def feed(self, text: str) -> None:
+        """Read a piece, which may end in the middle of a word."""
+        tail = text[-_BLOCK:]
+        last_space = max(map(tail.rfind, " \t\r\n"))
+        if last_space < 0:
+            self._unfinished.append(text)
+            return
+        cut = len(text) - len(tail) + last_space
+        self._read("".join([*self._unfinished, text[:cut]]))
+        self._unfinished = [text[cut:]]
+
+    def finish(self, text: str) -> Numbers:
+        """Read the last piece, and give the summary."""
+        self._read("".join([*self._unfinished, text]))
+        paired = self._paired and self.count > 1 and self.count % 2 == 0
+        return Numbers(
+            None, self.count, self._low, self._high, self._non_finite, paired, **self._flaws
+        )
+
+    def _read(self, text: str) -> None:
+        with np.errstate(over="ignore"):
+            for block in _blocks(text):
+                values = _read_as_json(block)
+                if values is None:
+                    values = _read_by_word(block, self.count, self._flaws)
+                self._add(values.astype(self._dtype))
+
+    def _add(self, values: Array) -> None:
+        low, high = float(values.min()), float(values.max())
+        if not (-math.inf < low and high < math.inf):
+            finite = values[np.isfinite(values)]
+            self._non_finite += len(values) - len(finite)
+            low, high = float(finite.min(initial=np.inf)), float(finite.max(initial=-np.inf))
+        self._low, self._high = min(self._low, low), max(self._high, high)
+        if self._paired:
+            self._paired = self._continues_pairs(values)
+            self._last = values[-1]
+        self.count += len(values)
+        if self._receiver:
+            self._receiver(values)
+
+    def _continues_pairs(self, values: Array) -> bool:
+        if self.count % 2:
+            if values[0] != self._last:
+                return False
+            values = values[1:]
+        if len(values) > 1 and values[0] != values[1]:
+            return False
+        return np.array_equal(values[:-1:2], values[1::2])
+
+
+def iter_words(text: str) -> Iterator[str]:
     """The items of an XML list. Only XML's own four white space characters divide them."""
-    return _WORD.findall(text)
+    return (word[0] for word in _WORD.finditer(text))
+
+
+def is_blank(text: str) -> bool:
+    """Whether a text has only XML's white space."""
+    return _WORD.search(text) is None
 
 
 def respell(text: str) -> str:
     """The same text, with NaN and infinities spelt as XML spells them."""
-    return _WORD.sub(lambda word: _respell_word(word[0]), text)
+    return _MAYBE_FOREIGN.sub(lambda word: _respell_word(word[0]), text)
 
 
 def _respell_word(word: str) -> str:

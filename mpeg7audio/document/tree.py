@@ -10,9 +10,10 @@ reader, the validator and repair all see the same faults, and one fault does not
 import math
 import re
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
+from itertools import islice
 from typing import TypeAlias
 
 import numpy as np
@@ -20,7 +21,8 @@ from lxml import etree
 
 from mpeg7audio.description.series import FIELDS
 from mpeg7audio.document.names import XSI_TYPE
-from mpeg7audio.document.numbers import Numbers, scan_numbers
+from mpeg7audio.document.numbers import Numbers, iter_words, scan_numbers
+from mpeg7audio.document.places import Places
 
 Element: TypeAlias = etree._Element
 
@@ -32,6 +34,12 @@ PLAIN_FIELDS = ("Weight", "VarianceSummed", "MaxSqDist")
 # Larger counts are taken as this one, so that no arithmetic on them is slow.
 ABSURD_COUNT = 10**30
 _COUNT = re.compile(r"\s*+\+?([0-9]++)\s*")
+_WITH_ID = etree.XPath("//*[@id]")
+# The other attributes of type ID, by the elements that have them.
+_INK_IDS = {"Entry": "index", "WritingFieldLayout": "fieldIDList"}
+_LONGEST_MESSAGE = 600
+# Lists outside series are remembered, up to this many of them and this many values in all.
+_REMEMBERED_LISTS, _REMEMBERED_VALUES = 256, 1 << 20
 _NAME_IN_PATH = re.compile(r"(?:^|(?<=/))(?=[A-Za-z])")
 
 
@@ -148,9 +156,9 @@ def field_axes(field: Element) -> int:
     return 2 if name == "Covariance" else 1
 
 
-def quoted(text: str) -> str:
+def quoted(text: str, longest: int = 60) -> str:
     """A document's own text for a message, cut if it is long."""
-    return f'"{text}"' if len(text) <= 60 else f'"{text[:57]}..."'
+    return f'"{text}"' if len(text) <= longest else f'"{text[: longest - 3]}..."'
 
 
 @dataclass(frozen=True)
@@ -164,13 +172,6 @@ class Fault:
     change: str | None = None
 
 
-@dataclass(slots=True)
-class _Place:
-    line: int
-    step: str
-    parent: "_Place | None"
-
-
 class Document:
     """An element tree that remembers where each element was before any correction."""
 
@@ -178,15 +179,27 @@ class Document:
         self,
         root: Element,
         lists: dict[Element, Numbers],
-        exact_lines: Callable[[], list[int]] | None = None,
+        namespaces: set[str],
+        exact_lines: Callable[[], Sequence[int]] | None = None,
     ) -> None:
         self.root = root
         # The number lists of series, converted during parsing. Their text may be gone.
         self.lists = lists
+        # Every namespace that the file declares.
+        self.namespaces = namespaces
         self.faults: list[Fault] = []
+        # Past this many faults of one rule, the rest are only counted in `omitted`.
+        self.most_of_a_rule: int | None = None
+        # Whether those that were corrected are kept even so.
+        self.keeps_changes = False
+        self.omitted: Counter[str] = Counter()
+        # The namespace that it was written in, if that is a dialect's and so no fault.
+        self.dialect: str | None = None
+        self._recorded: Counter[str] = Counter()
         self._exact_lines = exact_lines
         self._other_lists: dict[Element, Numbers] = {}
-        self._places: dict[Element, _Place] = {}
+        self._other_values = 0
+        self._places: Places | None = None
 
     def find_all(self, *names: str) -> Iterator[Element]:
         """The elements with these names in the root's namespace."""
@@ -196,15 +209,21 @@ class Document:
     @cached_property
     def by_id(self) -> dict[str, Element]:
         """The elements that have an id. Ask only once the namespaces are mended."""
-        return {name.strip(): name.getparent() for name in self.root.xpath("//@id")}
+        found = {element.get("id").strip(): element for element in _WITH_ID(self.root)}
+        for element in self.find_all(*_INK_IDS):
+            names = iter_words(element.get(_INK_IDS[name_of(element)], ""))
+            found.update(dict.fromkeys(islice(names, 10_000), element))
+        return found
 
     def numbers(self, element: Element) -> Numbers:
         """The numbers in any element."""
-        if element in self.lists:
-            return self.lists[element]
-        if element not in self._other_lists:
-            self._other_lists[element] = scan_numbers(text_of(element), np.float64)
-        return self._other_lists[element]
+        if numbers := self.lists.get(element) or self._other_lists.get(element):
+            return numbers
+        if len(self._other_lists) > _REMEMBERED_LISTS or self._other_values > _REMEMBERED_VALUES:
+            self._other_lists, self._other_values = {}, 0
+        numbers = self._other_lists[element] = scan_numbers(text_of(element), np.float64)
+        self._other_values += numbers.count
+        return numbers
 
     def fault(
         self,
@@ -215,49 +234,63 @@ class Document:
         attribute: str | None = None,
     ) -> None:
         """Record a fault. Call this before making the `change`."""
-        if not self._places:
-            self._note_places()
-        # An element that a correction added stands where its content did.
-        place: _Place | None = next(self._places[e] for e in element.iter() if e in self._places)
-        line = place.line if place else 0
-        steps = [f"@{attribute.rpartition('}')[2]}"] if attribute else []
-        while place:
-            steps.append(place.step)
-            place = place.parent
-        self.faults.append(Fault(rule, line, "/" + "/".join(reversed(steps)), message, change))
+        places = self._noted_places()
+        if not (change and self.keeps_changes):
+            if self._recorded[rule] == self.most_of_a_rule:
+                self.omitted[rule] += 1
+                return
+            self._recorded[rule] += 1
+        line, path = places.of(element)
+        if attribute:
+            path += f"/@{attribute.rpartition('}')[2][:80]}"
+        if len(message) > _LONGEST_MESSAGE:
+            message = f"{message[:_LONGEST_MESSAGE]}..."
+        self.faults.append(Fault(rule, line, path, message, change and change[:_LONGEST_MESSAGE]))
 
     def rewrite(self, edit: Callable[[str], str]) -> None:
         """Edit the markup, since lxml cannot change a namespace declaration in a tree.
 
-        The edit must keep every element, and may put new ones around them.
+        The edit must keep every element, and may put new ones around them. It gets UTF-8 with a
+        character for each byte, which takes a quarter of the memory that Unicode can.
         """
-        text = edit(etree.tostring(self.root, encoding="unicode", with_tail=False))
-        parser = etree.XMLParser(huge_tree=True, strip_cdata=False, resolve_entities=False)
-        root = etree.fromstring(text, parser)
-        old, new = list(self.root.iter(etree.Element)), list(root.iter(etree.Element))
-        moved = dict(zip(old, new[len(new) - len(old) :], strict=True))
-        self.root = root
-        self.lists = {moved[element]: numbers for element, numbers in self.lists.items()}
-        self._places = {moved[element]: place for element, place in self._places.items()}
+        self.root, self.lists = self._rebuilt(self.root, edit)
         self._other_lists = {}
 
-    def _note_places(self) -> None:
-        elements = list(self.root.iter(etree.Element))
-        lines = self._exact_lines() if self._exact_lines else []
-        if len(lines) != len(elements):
-            lines = [element.sourceline or 1 for element in elements]
-        self._places = {
-            element: _Place(line, name_of(element), None)
-            for element, line in zip(elements, lines, strict=True)
-        }
-        for element, parent in self._places.items():
-            below = [self._places[child] for child in children(element)]
-            if not below:
-                continue
-            totals = Counter(place.step for place in below)
-            seen: Counter[str] = Counter()
-            for place in below:
-                place.parent = parent
-                if totals[place.step] > 1:
-                    seen[place.step] += 1
-                    place.step += f"[{seen[place.step]}]"
+    def take_part(self, element: Element) -> "Document":
+        """An embedded document as one of its own, whose faults have their places in this file.
+
+        The element is left empty.
+        """
+        root, lists = self._rebuilt(element, str)
+        part = Document(root, lists, self.namespaces)
+        part.most_of_a_rule, part.keeps_changes = self.most_of_a_rule, self.keeps_changes
+        part._places, part._recorded, part.omitted = self._places, self._recorded, self.omitted
+        return part
+
+    def forget_places(self) -> None:
+        """Let the tree of a part go, once no more faults will be found in it."""
+        self._noted_places().release(self.root.iter(etree.Element))
+
+    def _rebuilt(
+        self, top: Element, edit: Callable[[str], str]
+    ) -> tuple[Element, dict[Element, Numbers]]:
+        """A new tree and its lists. The old one goes first, so that only one is ever held."""
+        places = self._noted_places()
+        text = etree.tostring(top, encoding="UTF-8", with_tail=False).decode("latin-1")
+        old = list(top.iter(etree.Element))
+        numbers = places.release(old)
+        lists = {at: self.lists.pop(each) for at, each in enumerate(old) if each in self.lists}
+        while old:
+            old.pop().clear(keep_tail=True)
+        content = edit(text).encode("latin-1")
+        del text
+        parser = etree.XMLParser(huge_tree=True, strip_cdata=False, resolve_entities=False)
+        root = etree.fromstring(content, parser)
+        new = list(root.iter(etree.Element))[-len(numbers) :]
+        places.assign(new, numbers)
+        return root, {new[at]: each for at, each in lists.items()}
+
+    def _noted_places(self) -> Places:
+        if self._places is None:
+            self._places = Places(self.root, self._exact_lines() if self._exact_lines else [])
+        return self._places

@@ -22,6 +22,11 @@ def _format(default: str, *names: str) -> Option:
     return Option("format", choice, "The output's format.", str(choice), default_note=default)
 
 
+def _schemas(value: Any, flag: str) -> tuple[str, ...]:
+    given = value if isinstance(value, list | tuple) else [value]
+    return tuple(parsers.path(each, flag) for each in given)
+
+
 def _selection(value: Any, flag: str) -> tuple[str, ...]:
     return tuple(parsers.words(value))
 
@@ -87,12 +92,20 @@ CONVERT = (
 )
 READ = RUNNING
 RESCALE = (replace(SCALE, required=True), FIELDS, output(_COPIES), FORCE, *RUNNING)
+SCHEMA = Option(
+    "schema",
+    _schemas,
+    "Check against this copy of ISO's schema, profile or extension. Give one for each namespace.",
+    "XSD",
+)
 VALIDATE = (
+    SCHEMA,
     Option(
-        "schema",
-        parsers.path,
-        "Check against this copy of ISO's schema, or this profile, in place of our own.",
-        "XSD",
+        "memory",
+        Whole(300, 1_000_000),
+        "The memory that one document may take. The limits on its size grow in proportion.",
+        "MB",
+        usual=300,
     ),
     SCHEDULER,
     *RUNNING,

@@ -7,9 +7,8 @@ from collections import deque
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cache
-from typing import Any
 
-from xmlschema.validators import XsdElement, XsdGroup
+from mpeg7audio.validation.model.types import Declaration, Group, Particle
 
 
 @dataclass
@@ -27,17 +26,15 @@ class Diagnosis:
 
 
 class ContentModel:
-    """The children that a complex type allows, from xmlschema's tree of particles."""
+    """The children that a complex type allows."""
 
-    def __init__(self, group: XsdGroup) -> None:
+    def __init__(self, group: Group) -> None:
         self.group = group
-        particles = list(group.iter_elements())
-        self.declarations: dict[str, Any] = {
-            each.name: each for each in particles if isinstance(each, XsdElement)
-        }
+        particles = list(group.leaves())
+        self.declarations = {each.tag: each for each in particles if isinstance(each, Declaration)}
         # With wildcards or substitutes, which only a user's schema has, libxml2 alone judges order.
         self.is_open = any(
-            not isinstance(each, XsdElement) or any(each.iter_substitutes()) for each in particles
+            not isinstance(each, Declaration) or each.has_substitutes for each in particles
         )
         self._ranks: dict[str, int] = {}
         if len(self.declarations) == len(particles):
@@ -58,33 +55,35 @@ class ContentModel:
 
 
 @cache
-def content_model(group: XsdGroup) -> ContentModel:
+def content_model(group: Group) -> ContentModel:
     """The model of a type's content, built once."""
     return ContentModel(group)
 
 
 @cache
-def _tags(particle: Any) -> frozenset[str]:
-    if isinstance(particle, XsdGroup):
-        return frozenset(each.name or "" for each in particle.iter_elements())
-    return frozenset([particle.name])
+def _tags(particle: Particle) -> frozenset[str]:
+    return frozenset(each.tag for each in particle.leaves() if isinstance(each, Declaration))
 
 
-def _slots(particle: Any) -> Iterator[frozenset[str]]:
+def _slots(particle: Particle) -> Iterator[frozenset[str]]:
     """Sets of tags, in the order in which they must come. Within a set any order may be right."""
-    once = isinstance(particle, XsdGroup) and particle.max_occurs == 1
-    if once and (particle.model == "sequence" or len(particle.content) == 1):
-        for part in particle.content:
+    once = particle.most == 1
+    if (
+        isinstance(particle, Group)
+        and once
+        and (particle.model == "sequence" or len(particle.parts) == 1)
+    ):
+        for part in particle.parts:
             yield from _slots(part)
     else:
         yield _tags(particle)
 
 
-def _openers(particle: Any) -> list[str]:
+def _openers(particle: Particle) -> list[str]:
     """The tags of which one would begin to satisfy a required particle."""
-    if not isinstance(particle, XsdGroup):
-        return [particle.name]
-    required = [part for part in particle.content if not part.is_emptiable()]
+    if not isinstance(particle, Group):
+        return list(_tags(particle))
+    required = [part for part in particle.parts if not part.may_be_absent]
     parts = required if particle.model == "choice" else required[:1]
     return [tag for part in parts for tag in _openers(part)]
 
@@ -95,29 +94,29 @@ class _Match:
         self.queue = deque(diagnosis.order)
         self.last: int | None = None
 
-    def consume(self, particle: Any, later: frozenset[str]) -> None:
+    def consume(self, particle: Particle, later: frozenset[str]) -> None:
         """Take the children that belong to `particle`. `later` are the tags that may follow it."""
         mine, count = _tags(particle), 0
-        is_all = isinstance(particle, XsdGroup) and particle.model == "all"
-        most = None if is_all else particle.max_occurs
+        is_all = isinstance(particle, Group) and particle.model == "all"
+        most = None if is_all else particle.most
         while self._next_in(mine, later) and (most is None or count < most):
             count += 1
             self._once(particle, later if count == most else later | mine)
-        if count < particle.min_occurs and not particle.is_emptiable():
+        if count < particle.least and not particle.may_be_absent:
             before = self.queue[0] if self.queue else None
             self.diagnosis.missing.append((_openers(particle), before))
         self._next_in(frozenset(), later)
 
-    def _once(self, particle: Any, later: frozenset[str]) -> None:
-        if not isinstance(particle, XsdGroup):
+    def _once(self, particle: Particle, later: frozenset[str]) -> None:
+        if not isinstance(particle, Group):
             self.last = self.queue.popleft()
         elif particle.model == "sequence":
-            parts = particle.content
+            parts = particle.parts
             for index, part in enumerate(parts):
                 self.consume(part, later.union(*map(_tags, parts[index + 1 :])))
         else:
             tag = self.tags[self.queue[0]]
-            self.consume(next(part for part in particle.content if tag in _tags(part)), later)
+            self.consume(next(part for part in particle.parts if tag in _tags(part)), later)
 
     def _next_in(self, mine: frozenset[str], later: frozenset[str]) -> bool:
         """Whether the next child is one of `mine`, after passing those with no place left."""

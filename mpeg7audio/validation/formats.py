@@ -18,7 +18,12 @@ def verdict(report: Report) -> str:
     counts = ", ".join(counted(count, name) for name, count in sorted(severities.items()))
     repairable = sum(finding.repairable for finding in report.findings)
     advice = f"; `mpeg7audio repair` corrects {repairable}" if repairable else ""
-    return f"{report.status} ({counts}{advice})" if counts else report.status
+    remarks = (
+        [f"{counted(report.documents, 'document')} in {report.package}"] if report.package else []
+    )
+    if counts:
+        remarks.append(f"{counts}{advice}")
+    return f"{report.status} ({'; '.join(remarks)})" if remarks else report.status
 
 
 def finding_lines(report: Report) -> Iterator[str]:
@@ -41,7 +46,8 @@ def repair_lines(source: str, result: Repair) -> Iterator[str]:
 class Summary:
     """Counts the reports of a run, by status and by rule."""
 
-    def __init__(self, reports: Iterable[Report]) -> None:
+    def __init__(self, reports: Iterable[Report], skipped: int = 0) -> None:
+        self._skipped = skipped
         self.statuses: Counter[str] = Counter()
         self._findings: Counter[str] = Counter()
         self._files: Counter[str] = Counter()
@@ -58,7 +64,10 @@ class Summary:
         for rule in sorted(self._files, key=lambda rule: (-self._files[rule], rule)):
             yield row(rule, RULES[rule].severity, self._files[rule], self._findings[rule])
         counts = (f"{self.statuses[name]} {name}" for name in ("valid", "invalid", "incomplete"))
-        yield f"{counted(self.statuses.total(), 'file')}: {', '.join(counts)}"
+        totals = f"{counted(self.statuses.total(), 'file')}: {', '.join(counts)}"
+        if self._skipped:
+            totals += f"; {counted(self._skipped, 'other file')} not looked at"
+        yield totals
 
 
 def junit(reports: Iterable[Report]) -> str:

@@ -8,10 +8,14 @@ from mpeg7audio.description.arrays import Array, blocks
 TOLERANCE = 2e-3
 # Single precision keeps too few digits of a smaller variance to judge its correlations.
 SMALLEST_DEVIATION = float(np.finfo(np.float32).smallest_normal) ** 0.5
+# A wider matrix would take more memory than all the rest of validation.
+WIDEST = 1000
 
 
 def covariance_problem(matrices: Array, *, definite: bool) -> str | None:
     """What is wrong with a stack of square matrices. Unless `definite`, they may be singular."""
+    if matrices.shape[1] > WIDEST:
+        return None
     for block in blocks(matrices):
         block = block.astype(np.float64)
         if not np.isfinite(block).all():

@@ -103,7 +103,8 @@ def state_count(document: Document, model: Element) -> None:
 
 def observation_size(document: Document, model: Element, functions: int | None) -> None:
     """Every state's mean and covariance have one size, which the basis gives if there is one."""
-    single = len(children(model, "DescriptorModel")) <= 1
+    # In a discrete model, each state may have its own number of symbols.
+    single = len(children(model, "DescriptorModel")) <= 1 and not children(model, "Observation")
     expected = None if functions is None else functions + 1
     source = f"a basis of {functions} functions gives {expected}, with the norm"
     for mean in find_all(model, "ObservationDistribution//Mean"):
@@ -129,7 +130,7 @@ def _values(document: Document, element: Element) -> Array:
 
 def _tolerance(elements: Sequence[Element], terms: int) -> float:
     """How far a sum can be from 1 by rounding, given the decimals that its terms have."""
-    printed = [len(found) for each in elements for found in _DECIMALS.findall(text_of(each))]
+    printed = {len(found[1]) for each in elements for found in _DECIMALS.finditer(text_of(each))}
     # A term such as 0.5 is exact, and does not mean that there was room for one decimal only.
     decimals = min(max([2, *printed]), 9)
     half_a_digit = 0.5 * 10.0**-decimals
@@ -161,7 +162,7 @@ def state_probabilities(document: Document, matrix: Element) -> None:
 def shares(document: Document, parent: Element, name: str) -> None:
     """A histogram's frequencies, or a mixture's weights, sum to 1."""
     elements = children(parent, name)
-    values = [value for each in elements for value in _values(document, each).tolist()]
+    values = [value for each in elements for value in _values(document, each)[:1].tolist()]
     total = sum(values)
     if values and not abs(total - 1) <= _tolerance(elements, len(values)):
         message = f"{name} sums to {total:.6g}, not 1"

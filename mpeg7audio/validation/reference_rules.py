@@ -1,11 +1,12 @@
 """References to elements that the document does not have."""
 
-from mpeg7audio.document.numbers import words
+from mpeg7audio.document.numbers import iter_words
 from mpeg7audio.document.timing import follow
 from mpeg7audio.document.tree import Document, Element, name_of, namespace_of, quoted, text_of
 
-_ID_ATTRIBUTES = ("idref", "equal")
-_URI_ATTRIBUTES = ("source", "target", "lattice", "defaultLattice")
+# The attributes that are of type IDREF or IDREFS wherever they stand.
+_ID_ATTRIBUTES = ("idref", "parentID", "themeIDs", "fieldIDRef")
+_URI_ATTRIBUTES = ("source", "target", "lattice", "defaultLattice", "href")
 
 
 def check_references(document: Document) -> None:
@@ -15,14 +16,24 @@ def check_references(document: Document) -> None:
         if name in ("StateRef", "SoundModelRef"):
             _fragment(document, element, None, text_of(element))
         for attribute, text in element.items():
-            if attribute in _ID_ATTRIBUTES:
-                _idref(document, element, attribute, text.strip())
-            elif attribute.endswith("Ref") or attribute in _URI_ATTRIBUTES or attribute == "href":
-                for uri in words(text):
+            if _is_idref(element, attribute):
+                for word in iter_words(text):
+                    _idref(document, element, attribute, word)
+            elif attribute.endswith("Ref") or attribute in _URI_ATTRIBUTES:
+                for uri in iter_words(text):
                     _fragment(document, element, attribute, uri)
             elif attribute == "xpath" and name.endswith("Ref") and follow(element, text) is None:
                 message = f"the path {quoted(text)} leads to no element"
                 document.fault(element, "dangling-path", message, attribute=attribute)
+
+
+def _is_idref(element: Element, attribute: str) -> bool:
+    if attribute == "equal":
+        # In a linguistic document, an attribute of this name lists terms.
+        return any(name_of(each) == "DependencyStructure" for each in element.iterancestors())
+    if attribute == "ref":
+        return name_of(element) == "CoordRef"
+    return attribute in _ID_ATTRIBUTES
 
 
 def _idref(document: Document, element: Element, attribute: str, name: str) -> None:

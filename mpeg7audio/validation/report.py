@@ -1,11 +1,19 @@
 """What validation says about one document."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal
 
-from mpeg7audio.document.tree import Fault
-from mpeg7audio.validation.rules import NOT_CHECKED, RULES, UNDECIDED, Layer, Severity
+from mpeg7audio.document.embedded import Package
+from mpeg7audio.document.tree import Document, Fault
+from mpeg7audio.validation.rules import (
+    NOT_CHECKED,
+    RULES,
+    SCHEMA_LAYERS,
+    UNDECIDED,
+    Layer,
+    Severity,
+)
 
 Status = Literal["valid", "invalid", "incomplete"]
 
@@ -31,10 +39,13 @@ class Finding:
 
 @dataclass(frozen=True)
 class Report:
-    """Every finding in one document, in the order of their lines."""
+    """Every finding in one file, in the order of their lines."""
 
     file: str
     findings: tuple[Finding, ...] = ()
+    # If the file only carries MPEG-7: its own format, such as METS, and how many documents it has.
+    package: str | None = None
+    documents: int = 1
 
     @classmethod
     def of(cls, file: str, faults: Iterable[Fault]) -> "Report":
@@ -53,6 +64,18 @@ class Report:
             for fault in sorted(faults, key=lambda fault: fault.line)
         )
         return cls(file, tuple(findings))
+
+    @classmethod
+    def of_checked(cls, file: str, checked: Document, package: Package | None) -> "Report":
+        """The report on a file that has been checked. It ends with what was too much to list."""
+        omitted = [
+            Fault("more-findings", 0, "/", f"{count:,} more findings of {rule} are not listed")
+            for rule, count in checked.omitted.items()
+        ]
+        report = cls(file, cls.of(file, checked.faults).findings + cls.of(file, omitted).findings)
+        if package is None:
+            return report
+        return replace(report, package=package.name, documents=len(package.documents))
 
     @classmethod
     def unreadable(cls, file: str, cause: str) -> "Report":
@@ -74,15 +97,17 @@ class Report:
     @property
     def schema_valid(self) -> bool | None:
         """The schema's verdict alone, or None if it could not be decided."""
-        if any(each.layer != "content" and each.rule not in UNDECIDED for each in self.errors):
+        if any(each.layer in SCHEMA_LAYERS and each.rule not in UNDECIDED for each in self.errors):
             return False
         undecided = any(each.rule in (NOT_CHECKED, *UNDECIDED) for each in self.findings)
         return None if undecided else True
 
     def as_dict(self) -> dict[str, Any]:
         """The report as `validate --format json` prints it."""
+        carried = {"package": self.package, "documents": self.documents} if self.package else {}
         return {
             "file": self.file,
+            **carried,
             "status": self.status,
             "schema_valid": self.schema_valid,
             "findings": [dict(vars(finding)) for finding in self.findings],

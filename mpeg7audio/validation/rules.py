@@ -13,6 +13,12 @@ class Rule(NamedTuple):
     severity: Severity
 
 
+# The layers whose errors make a document invalid against the schema.
+SCHEMA_LAYERS = ("xml", "schema")
+
+# A report lists this many findings of one rule, and counts the rest.
+MOST_OF_A_RULE = 2000
+
 NOT_CHECKED = "not-checked"
 
 # After one of these, nothing is known about the rest of the document.
@@ -20,6 +26,7 @@ UNDECIDED = ("unreadable", "limit", "entity")
 
 _NAMES = {
     Rule("xml", "error"): "unreadable not-well-formed truncated entity limit",
+    Rule("xml", "warning"): "encoding-label more-findings",
     Rule("schema", "error"): """
         unknown-namespace missing-namespace misspelt-namespace wrong-edition root-element
         unknown-type wrong-type abstract-type
@@ -28,9 +35,11 @@ _NAMES = {
         invalid-value invalid-number invalid-resolution number-spelling time-spelling
         duplicate-id dangling-idref schema-constraint
         """,
-    Rule("schema", "warning"): f"{NOT_CHECKED} unused-namespace",
+    Rule(
+        "schema", "warning"
+    ): f"{NOT_CHECKED} profile-not-checked unused-namespace extended-namespace",
     Rule("content", "error"): """
-        matrix-size field-size vector-size sample-count scaling-count
+        matrix-size field-size vector-size sample-count scaling-count missing-rows visual-count
         band-count band-edges non-finite value-range min-mean-max basis-projection
         probability-sum covariance state-count model-size dangling-reference
         impossible-time segment-outside-parent series-duration storage-chunks

@@ -7,6 +7,7 @@ from fractions import Fraction
 
 import numpy as np
 
+from mpeg7audio.description.arrays import Array, blocks
 from mpeg7audio.description.bands import Bands
 from mpeg7audio.description.kinds import Kind
 from mpeg7audio.description.times import parse_duration
@@ -29,7 +30,7 @@ from mpeg7audio.document.dialects.shapes import (
     resolution_of,
     series_shape,
 )
-from mpeg7audio.document.timing import Clock, is_segment, segment_above
+from mpeg7audio.document.timing import is_segment, segment_above
 from mpeg7audio.document.tree import (
     SERIES_TAGS,
     Document,
@@ -41,7 +42,7 @@ from mpeg7audio.document.tree import (
 )
 from mpeg7audio.errors import UsageError
 from mpeg7audio.validation.matrices import covariance_problem
-from mpeg7audio.validation.time_rules import TIME_TOLERANCE, known_span
+from mpeg7audio.validation.time_rules import TIME_TOLERANCE, Spans
 
 # How far rounding may carry a value past a limit, or a mean past an extreme, as a share of it.
 ROUNDING = 1e-4
@@ -56,7 +57,7 @@ _STATED_LIMITS = {
 }
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Measured:
     """A series whose shape is known, and the segment that it describes."""
 
@@ -86,7 +87,7 @@ def check_counts(document: Document) -> list[Measured]:
     return measured
 
 
-def check_descriptors(document: Document, measured: list[Measured], clock: Clock) -> None:
+def check_descriptors(document: Document, measured: list[Measured], spans: Spans) -> None:
     """Run the other rules of this module."""
     kinds = _kinds(document)
     for descriptor, kind in kinds.items():
@@ -100,7 +101,7 @@ def check_descriptors(document: Document, measured: list[Measured], clock: Clock
     for each in measured:
         min_mean_max(document, each)
         scaled_fields(document, each)
-        series_duration(document, each, clock)
+        series_duration(document, each, spans)
     basis_projection(document, measured)
 
 
@@ -206,17 +207,27 @@ def min_mean_max(document: Document, measured: Measured) -> None:
         low, high = (document.numbers(fields[name]).values for name in (lower, upper))
         assert low is not None
         assert high is not None
-        with np.errstate(all="ignore"):
-            wrong = np.flatnonzero(low - high > ROUNDING * np.abs(high))
-        if len(wrong):
-            first = wrong[0]
+        count, first = _places_above(low, high)
+        if count:
             message = (
                 f"{lower} ({low[first]:g}) is above {upper} ({high[first]:g}) in element "
                 f"{first // measured.shape.width + 1}"
             )
-            if len(wrong) > 1:
-                message += f", and in {len(wrong) - 1} more places"
+            if count > 1:
+                message += f", and in {count - 1} more places"
             document.fault(fields[upper if lower == "Min" else lower], "min-mean-max", message)
+
+
+def _places_above(low: Array, high: Array) -> tuple[int, int]:
+    """In how many places `low` is above `high`, and the first of them."""
+    count = first = passed = 0
+    for lows, highs in zip(blocks(low), blocks(high), strict=True):
+        with np.errstate(all="ignore"):
+            wrong = np.flatnonzero(lows - highs > ROUNDING * np.abs(highs))
+        if len(wrong) and not count:
+            first = passed + int(wrong[0])
+        count, passed = count + len(wrong), passed + len(lows)
+    return count, first
 
 
 def scaled_fields(document: Document, measured: Measured) -> None:
@@ -233,14 +244,16 @@ def scaled_fields(document: Document, measured: Measured) -> None:
                 document.fault(field, "covariance", f"Covariance {problem}")
 
 
-def series_duration(document: Document, measured: Measured, clock: Clock) -> None:
+def series_duration(document: Document, measured: Measured, spans: Spans) -> None:
     """A series spans its segment, less an incomplete window or run at the end."""
     series, kind, shape = measured.series, measured.kind, measured.shape
     if kind and is_doubled(document, series, kind):
         document.fault(series, "series-duration", WRITTEN_TWICE)
         return
-    span = None if measured.segment is None else known_span(clock, measured.segment)
+    span = None if measured.segment is None else spans.of(measured.segment)
     if span is None or span.duration is None or (kind and kind.shape == "matrix"):
+        return
+    if shape.incomplete:
         return
     try:
         hop = float(parse_duration(series.get("hopSize", DEFAULT_HOP)))

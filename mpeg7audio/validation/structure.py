@@ -4,13 +4,13 @@ This runs only on a document that libxml2 refused or may have misjudged. What ha
 correction is corrected in the tree, and the check goes on below it.
 """
 
+import re
 from functools import lru_cache
-from typing import Any
 
 from mpeg7audio.document.dialects.habits import BY_ELEMENT
 from mpeg7audio.document.dialects.naming import rename_attribute, rename_element, type_prefix
-from mpeg7audio.document.names import XSI, XSI_TYPE
-from mpeg7audio.document.numbers import words
+from mpeg7audio.document.names import XML, XSI, XSI_TYPE
+from mpeg7audio.document.numbers import is_blank, iter_words
 from mpeg7audio.document.tree import (
     Document,
     Element,
@@ -25,17 +25,25 @@ from mpeg7audio.document.tree import (
 )
 from mpeg7audio.validation.children import ContentModel, Diagnosis, content_model
 from mpeg7audio.validation.element_types import element_type, listing, nearest
-from mpeg7audio.validation.schemas import Schema
-from mpeg7audio.validation.values import (
-    accepts,
-    culprit,
-    expectation,
-    mended,
-    names_of,
-    simple_type_of,
+from mpeg7audio.validation.model.judging import accepts
+from mpeg7audio.validation.model.types import (
+    ANY_TYPE,
+    ComplexType,
+    Declaration,
+    SimpleType,
+    text_type,
 )
+from mpeg7audio.validation.rules import NOT_CHECKED
+from mpeg7audio.validation.schemas import Schema
+from mpeg7audio.validation.values import expectation, mended, objection
 
-_XML = "{http://www.w3.org/XML/1998/namespace}"
+_XML = f"{{{XML}}}"
+_NO_ATTRIBUTES = ComplexType()
+# What a dialect may rightly have and the standard does not.
+_ADDITIONS = ("unknown-element", "surplus-element", "unknown-attribute")
+# Longer runs of children are seldom seen twice, and would fill the memory.
+_LONGEST_REMEMBERED = 50
+_QNAME = re.compile(r"\s*(?:([^\W\d][\w.-]*):)?[^\W\d][\w.-]*\s*")
 _ONE_TOKEN = "a defect of the standard's schema, which lets a word lexicon hold only one word"
 _HINTS = {f"{{{XSI}}}{name}" for name in ("type", "schemaLocation", "noNamespaceSchemaLocation")}
 
@@ -60,7 +68,7 @@ def _diagnose(model: ContentModel, tags: tuple[str, ...]) -> Diagnosis:
 def check_structure(document: Document, schema: Schema) -> None:
     """Record the document's faults against `schema`."""
     root = document.root
-    declaration = schema.model.maps.elements.get(root.tag)
+    declaration = schema.model.root(root.tag)
     if declaration is None:
         message = f"the schema has no root element {name_of(root)} in {namespace_of(root)}"
         document.fault(root, "root-element", message)
@@ -73,19 +81,35 @@ class _Walk:
         self.document, self.schema = document, schema
         self.ids: set[str] = set()
 
-    def fault(self, element: Element, rule: str, message: str, change: str | None = None) -> None:
-        if habit := BY_ELEMENT.get((rule, name_of(element))):
+    def fault(
+        self,
+        element: Element,
+        rule: str,
+        message: str,
+        change: str | None = None,
+        attribute: str | None = None,
+    ) -> None:
+        if self.document.dialect and rule in _ADDITIONS:
+            subject = f"the attribute {_attribute_name(attribute)}" if attribute else "this element"
+            rule = NOT_CHECKED
+            message = (
+                f"{subject} may be one of MediaInfo's additions, and was not checked: in the "
+                f"standard, {message}"
+            )
+        elif habit := BY_ELEMENT.get((rule, name_of(element))):
             message = habit.noted(message)
-        self.document.fault(element, rule, message, change)
+        self.document.fault(element, rule, message, change, attribute)
 
-    def element(self, element: Element, declaration: Any) -> None:
-        xsd_type = element_type(self.document, self.schema, element, declaration.type)
-        if xsd_type is None or xsd_type.local_name == "anyType":
+    def element(self, element: Element, declaration: Declaration) -> None:
+        declared = self.schema.model.type_of(declaration)
+        xsd_type = element_type(self.document, self.schema, element, declared)
+        if xsd_type is None or xsd_type is ANY_TYPE:
             return
-        self.attributes(element, getattr(xsd_type, "attributes", {}), declaration)
-        simple_type = simple_type_of(xsd_type)
+        holder = xsd_type if isinstance(xsd_type, ComplexType) else _NO_ATTRIBUTES
+        self.attributes(element, holder, declaration)
+        simple_type = text_type(xsd_type)
         if simple_type is None:
-            self.content(element, xsd_type)
+            self.content(element, holder)
         elif below := children(element):
             for child in below:
                 message = f"{name_of(element)} can hold only text, not {name_of(child)}"
@@ -93,23 +117,24 @@ class _Walk:
         # A series' numbers were checked as they were read.
         elif element not in self.document.lists:
             text = text_of(element)
-            if text or not (declaration.value_constraint or declaration.nillable):
+            if text or not (declaration.has_value or declaration.nillable):
                 self.value(element, None, simple_type, text)
 
-    def attributes(self, element: Element, allowed: Any, declaration: Any) -> None:
+    def attributes(self, element: Element, holder: ComplexType, declaration: Declaration) -> None:
+        allowed = holder.attributes
         for name in element.keys():  # noqa: SIM118 - a copy, since the loop renames them
             is_nil = name == f"{{{XSI}}}nil" and declaration.nillable
-            is_wild = None in allowed and allowed[None].is_matching(name)
-            if not (name in allowed or name in _HINTS or is_wild or is_nil):
-                self.unknown_attribute(element, name, list(filter(None, allowed)))
+            if not (name in allowed or name in _HINTS or holder.has_wildcard or is_nil):
+                self.unknown_attribute(element, name, list(allowed))
+        present = dict(element.items())
         for name, attribute in allowed.items():
-            text = element.get(name) if name else None
+            text = present.get(name)
             if text is not None and attribute.fixed not in (None, text.strip()):
                 message = f"{_attribute_name(name)} can only be {attribute.fixed}"
                 self.document.fault(element, "invalid-value", message, attribute=name)
             elif text is not None:
                 self.value(element, name, attribute.type, text)
-            elif name and attribute.use == "required":
+            elif attribute.required:
                 message = f"{name_of(element)} needs the attribute {_attribute_name(name)}"
                 self.fault(
                     element, "missing-attribute", f"{message}: {expectation(attribute.type)}"
@@ -130,23 +155,20 @@ class _Walk:
         else:
             advice = f"it can have {listing(names, 'and') or 'none'}"
         message = f"{name_of(element)} cannot have the attribute {shown}; {advice}"
-        self.document.fault(element, "unknown-attribute", message, attribute=name)
+        self.fault(element, "unknown-attribute", message, attribute=name)
 
-    def value(self, element: Element, attribute: str | None, simple_type: Any, text: str) -> None:
+    def value(
+        self, element: Element, attribute: str | None, simple_type: SimpleType, text: str
+    ) -> None:
         subject = _attribute_name(attribute) if attribute else name_of(element)
-        names = names_of(simple_type)
-        if "QName" in names:
-            valid = simple_type.is_valid(
-                text, namespaces={p or "": u for p, u in element.nsmap.items()}
-            )
+        if "QName" in simple_type.names:
+            match = _QNAME.fullmatch(text)
+            valid = match is not None and match[1] in (None, "xml", *element.nsmap)
         else:
             valid = accepts(simple_type, text)
-        if valid and "ID" in names:
-            if text.strip() in self.ids:
-                message = f"the id {quoted(text)} is already used by an earlier element"
-                self.document.fault(element, "duplicate-id", message, attribute=attribute)
-            self.ids.add(text.strip())
         if valid:
+            if "ID" in (simple_type.list_of or simple_type).names:
+                self.identifiers(element, attribute, text)
             return
         if correction := mended(simple_type, text):
             meant, rule, cause = correction
@@ -158,17 +180,24 @@ class _Walk:
             else:
                 set_text(element, meant)
             return
-        message = f"{subject} cannot be {quoted(culprit(simple_type, text))}"
-        message += f"; expected {expectation(simple_type)}"
+        message = f"{subject} {objection(simple_type, text)}"
         if subject == "totalNumOfSamples" and text.strip() == "0":
             message += " (a defect of the standard's schema: even an empty series must say 1)"
         self.document.fault(element, "invalid-value", message, attribute=attribute)
 
-    def content(self, element: Element, xsd_type: Any) -> None:
+    def identifiers(self, element: Element, attribute: str | None, text: str) -> None:
+        for name in iter_words(text):
+            if name in self.ids:
+                message = f"the id {quoted(name)} is already used by an earlier element"
+                self.document.fault(element, "duplicate-id", message, attribute=attribute)
+            self.ids.add(name)
+
+    def content(self, element: Element, xsd_type: ComplexType) -> None:
         model = content_model(xsd_type.content)
         text = text_of(element)
         # An element that is declared empty cannot even hold white space.
-        if not xsd_type.mixed and (words(text) or (text and xsd_type.is_empty())):
+        is_empty = not model.declarations and not model.is_open
+        if not xsd_type.mixed and (not is_blank(text) or (text and is_empty)):
             self.unexpected_text(element, text)
         known = [child for child in children(element) if self.is_declared(child, model)]
         if not model.is_open:
@@ -177,7 +206,7 @@ class _Walk:
             self.element(child, model.declarations[child.tag])
 
     def unexpected_text(self, element: Element, text: str) -> None:
-        if words(text):
+        if not is_blank(text):
             message = f"{name_of(element)} cannot hold the text {quoted(text.strip())}"
             self.fault(element, "unexpected-text", message)
         elif not children(element):
@@ -205,7 +234,10 @@ class _Walk:
         return False
 
     def sequence(self, parent: Element, known: list[Element], model: ContentModel) -> None:
-        diagnosis = _diagnose(model, tuple(child.tag for child in known))
+        # The model's own strings stand for the tags, so that a long run takes little memory.
+        tags = tuple(model.declarations[child.tag].tag for child in known)
+        is_short = len(tags) <= _LONGEST_REMEMBERED
+        diagnosis = _diagnose(model, tags) if is_short else model.diagnose(tags)
         for position, earlier in diagnosis.early:
             name, other = name_of(known[position]), name_of(known[earlier])
             message, change = f"{name} must come before {other}", f"moved {name} before {other}"
@@ -218,9 +250,10 @@ class _Walk:
             if name == "Token":
                 message += f" ({_ONE_TOKEN})"
             self.fault(known[position], "surplus-element", message)
-        for tags, before in diagnosis.missing:
-            needed = listing(list(map(_plain, tags)))
-            if any(child.tag in tags for child in known[: before or None]):
+        first_at = {tag: tags.index(tag) for tag in set(tags)} if diagnosis.missing else {}
+        for wanted, before in diagnosis.missing:
+            needed = listing(list(map(_plain, wanted)))
+            if any(first_at.get(tag, len(tags)) < (before or len(tags)) for tag in wanted):
                 needed = f"another {needed}"
             message = f"{name_of(parent)} needs {needed}"
             if before is not None:

@@ -2,6 +2,7 @@
 
 import re
 from calendar import monthrange
+from collections.abc import Iterator
 from itertools import pairwise
 
 from mpeg7audio.description.times import parse_duration, parse_time_point, time_point_parts
@@ -17,50 +18,70 @@ _POINTS = ("MediaTimePoint", "TimePoint", "CreationTime", "LastUpdate", "Effecti
 _OFFSETS = ("MediaRelTimePoint", "RelTimePoint")
 _LENGTHS = ("MediaDuration", "Duration")
 _COUNTS = ("MediaRelIncrTimePoint", "MediaIncrDuration")
-_DATE_ATTRIBUTES = "//@date|//@dateFrom|//@dateTo"
+_DATE_ATTRIBUTES = ("date", "dateFrom", "dateTo")
 _STEP_ATTRIBUTES = ("hopSize", "mediaTimeUnit", "timeUnit")
 _SCHEMA_ALLOWS = "the standard's schema checks only the form"
 _NO_DIVISOR = "counts fractions of a second without saying how many make one"
+_REMEMBERED = 5000
 _ZONE = re.compile(r"([+-]..:..)Z?\Z", re.S)
 
 
-def known_span(clock: Clock, element: Element) -> Span | None:
-    """The time of a segment or a TimeStamp, if it has one that can be read."""
-    try:
-        return clock.of_segment(element) if is_segment(element) else clock.span(element)
-    except ValueError:
-        return None
+class Spans:
+    """The times of segments and events. It remembers only the latest, which are asked for again."""
+
+    def __init__(self) -> None:
+        self._clock = Clock()
+        self._known: dict[Element, Span | None] = {}
+
+    def of(self, element: Element) -> Span | None:
+        """The time of a segment or a TimeStamp, if it has one that can be read."""
+        if element not in self._known:
+            if len(self._known) > _REMEMBERED:
+                self._known.clear()
+                self._clock.forget()
+            self._known[element] = self._read(element)
+        return self._known[element]
+
+    def _read(self, element: Element) -> Span | None:
+        try:
+            if is_segment(element):
+                return self._clock.of_segment(element)
+            return self._clock.span(element)
+        except ValueError:
+            return None
 
 
-def check_times(document: Document, clock: Clock) -> None:
+def check_times(document: Document, spans: Spans) -> None:
     """Run every rule of this module."""
     impossible_times(document)
     for count in document.find_all(*_COUNTS):
         counted_time(document, count)
     for element in document.find_all(*SEGMENT_TAGS, "TimeStamp"):
-        outside_parent(document, element, clock)
+        outside_parent(document, element, spans)
     for decomposition in document.find_all("TemporalDecomposition"):
         if decomposition.get("criteria") == CHUNKS:
-            storage_chunks(document, decomposition, clock)
+            storage_chunks(document, decomposition, spans)
 
 
 def impossible_times(document: Document) -> None:
     """Values of the right form that name no time."""
-    found = [
-        (element, None, text_of(element))
-        for element in document.find_all(*_POINTS, *_OFFSETS, *_LENGTHS)
-        # A story's loose times use two of these names for other things.
-        if name_of(element.getparent()) != "SemanticTimeInterval"
-    ]
-    for path in (_DATE_ATTRIBUTES, *(f"//@{name}" for name in _STEP_ATTRIBUTES)):
-        found += [(text.getparent(), text.attrname, text) for text in document.root.xpath(path)]
-    for element, attribute, text in found:
+    for element, attribute, text in _times_in(document):
         name = attribute or name_of(element)
         is_point = name in _POINTS or name.startswith("date")
         problem = point_problem(text) if is_point else length_problem(text, name)
         if problem:
             message = f"{name} {quoted(text)} {problem}"
             document.fault(element, "impossible-time", message, attribute=attribute)
+
+
+def _times_in(document: Document) -> Iterator[tuple[Element, str | None, str]]:
+    for element in document.find_all(*_POINTS, *_OFFSETS, *_LENGTHS):
+        # A story's loose times use two of these names for other things.
+        if name_of(element.getparent()) != "SemanticTimeInterval":
+            yield element, None, text_of(element)
+    for name in (*_DATE_ATTRIBUTES, *_STEP_ATTRIBUTES):
+        for element in document.root.xpath(f"/descendant::*[@{name}]"):
+            yield element, name, element.get(name)
 
 
 def _without_zone(text: str) -> tuple[str, str]:
@@ -144,11 +165,11 @@ def counted_time(document: Document, count: Element) -> None:
         document.fault(count, "impossible-time", f"{name} is negative")
 
 
-def outside_parent(document: Document, element: Element, clock: Clock) -> None:
+def outside_parent(document: Document, element: Element, spans: Spans) -> None:
     """A part of a segment, or an event in it, lies within its time."""
-    part, parent, whole = known_span(clock, element), element, None
+    part, parent, whole = spans.of(element), element, None
     while part and not whole and (parent := segment_above(parent)) is not None:
-        whole = known_span(clock, parent)
+        whole = spans.of(parent)
     if not part or not whole:
         return
     start, first = float(part.start), float(whole.start)
@@ -166,9 +187,9 @@ def outside_parent(document: Document, element: Element, clock: Clock) -> None:
     document.fault(element, "segment-outside-parent", message)
 
 
-def storage_chunks(document: Document, decomposition: Element, clock: Clock) -> None:
+def storage_chunks(document: Document, decomposition: Element, spans: Spans) -> None:
     """The pieces in which we store a long series follow on from each other."""
-    pieces = [(piece, known_span(clock, piece)) for piece in children(decomposition)]
+    pieces = [(piece, spans.of(piece)) for piece in children(decomposition)]
     for (_, earlier), (piece, later) in pairwise(pieces):
         if earlier and later and earlier.start + (earlier.duration or 0) != later.start:
             end = earlier.start + (earlier.duration or 0)

@@ -40,6 +40,8 @@ def _read(source: Input, threads: int) -> Description:
 def read_document(path: str) -> Description:
     """One description, which remembers its file so that it can be saved back."""
     stored = StoredFile(os.path.realpath(path), state_of(path))
-    description = reader.read(path)
-    settle(description, stored_in=stored)
+    description, is_whole_file = reader.read_file(path)
+    # Saving back would put plain MPEG-7 in the place of a package or a dialect.
+    if is_whole_file:
+        settle(description, stored_in=stored)
     return description

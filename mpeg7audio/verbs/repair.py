@@ -12,7 +12,6 @@ from mpeg7audio.options import verbs
 from mpeg7audio.options.option import takes
 from mpeg7audio.threads import Progress
 from mpeg7audio.validation.repair import Repair, repaired
-from mpeg7audio.validation.report import Report
 from mpeg7audio.verbs.inputs import DOCUMENTS, Batch, OneOrMany, Paths
 from mpeg7audio.verbs.outputs import output_for
 
@@ -44,7 +43,7 @@ def repair(
 
 def _repair(destination: Destination, force: bool, source: Input, threads: int) -> Repair:
     output = output_for(source, destination, Receipted("repair"), force)
-    content, changes, faults = repaired(source.path)
+    content, result = repaired(source.path, output.path)
     destination.prepare(source)
     output.write(content)
-    return Repair(changes, Report.of(output.path, faults))
+    return result

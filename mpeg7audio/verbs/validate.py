@@ -1,21 +1,24 @@
 """`validate`"""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from mpeg7audio.batch.inputs import Input
 from mpeg7audio.batch.outcomes import Outcome, Results, Watch
 from mpeg7audio.description.description import Description
-from mpeg7audio.document.parsing import Keep, XmlError, load, load_blocks
+from mpeg7audio.document.limits import USUAL_MEGABYTES, Limits
+from mpeg7audio.document.lists import Keep
+from mpeg7audio.document.parsing import XmlError, load, load_blocks
 from mpeg7audio.document.tree import Fault
 from mpeg7audio.files import StrPath
 from mpeg7audio.options import verbs
 from mpeg7audio.options.option import takes
 from mpeg7audio.threads import Progress
-from mpeg7audio.validation.checking import check
+from mpeg7audio.validation.choosing import check_usable, restricts_series
+from mpeg7audio.validation.files import check_file
 from mpeg7audio.validation.report import Report
-from mpeg7audio.validation.schemas import check_usable
+from mpeg7audio.validation.rules import MOST_OF_A_RULE
 from mpeg7audio.verbs.inputs import DOCUMENTS, Batch, OneOrMany
 
 
@@ -23,7 +26,8 @@ from mpeg7audio.verbs.inputs import DOCUMENTS, Batch, OneOrMany
 def validate(
     source: Description | StrPath | Iterable[Description | StrPath],
     *,
-    schema: StrPath | None = None,
+    schema: StrPath | Sequence[StrPath] | None = None,
+    memory: int = USUAL_MEGABYTES,
     scheduler: str | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
@@ -38,10 +42,9 @@ def validate(
     >>> report.status, report.schema_valid, report.findings
     ('valid', True, ())
     """
-    if schema is not None:
-        # A schema that cannot be used is wrong usage, whatever the documents are like.
-        check_usable(schema)
-        schema = os.path.abspath(schema)
+    schemas = tuple(map(os.path.abspath, verbs.SCHEMA.parse(schema or ())))
+    # A schema that cannot be used is wrong usage, whatever the documents are like.
+    check_usable(schemas)
 
     def watch_reports(outcome: Outcome[Report]) -> None:
         if watch:
@@ -56,7 +59,7 @@ def validate(
         scheduler=scheduler,
         objects=(Description,),
     )
-    work = partial(_validate, schema)
+    work = partial(_validate, schemas, memory)
     return Results(map(_with_report, batch.outcomes(work))) if batch.many else batch.values(work)
 
 
@@ -67,24 +70,30 @@ def _with_report(outcome: Outcome[Report]) -> Outcome[Report]:
     return outcome
 
 
-def _validate(schema: StrPath | None, source: Input, threads: int) -> Report:
-    return report_on(source.held or source.path, schema)
+def _validate(schemas: Sequence[str], memory: int, source: Input, threads: int) -> Report:
+    return report_on(source.held or source.path, schemas, memory)
 
 
-def report_on(source: Description | str, schema: StrPath | None = None) -> Report:
-    """The report on one document. Raises InputError if it cannot be opened."""
-    # A user's schema may restrict the number lists too, so it has to see them.
-    keep: Keep = "summaries" if schema is None else "text"
+def report_on(
+    source: Description | str, schemas: Sequence[str] = (), memory: int = USUAL_MEGABYTES
+) -> Report:
+    """The report on one file or description. Raises InputError if it cannot be opened."""
+    # A profile may restrict the number lists too, and then it has to see them.
+    keep: Keep = "text" if restricts_series(schemas) else "summaries"
+    limits = Limits.within(memory)
     try:
         if isinstance(source, Description):
             from mpeg7audio.document.writing.writer import serialize
 
             name = source.source or "description"
-            document = load_blocks(partial(serialize, source), name, keep)
+            file = load_blocks(partial(serialize, source), name, keep, limits)
         else:
             name = source
-            document = load(name, keep)
+            file = load(name, keep, limits)
     except XmlError as error:
-        return Report.of(error.path, [Fault(error.rule, error.line, "/", error.problem)])
-    check(document, schema)
-    return Report.of(name, document.faults)
+        prefix = error.undeclared_prefix
+        change = prefix and f"declared the prefix {prefix}"
+        return Report.of(error.path, [Fault(error.rule, error.line, "/", error.problem, change)])
+    file.most_of_a_rule = MOST_OF_A_RULE
+    package, _ = check_file(file, schemas)
+    return Report.of_checked(name, file, package)

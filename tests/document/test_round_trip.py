@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pytest
 from lxml import etree
+from mpeg7audio.validation.coverage import STAND_INS
 
 from mpeg7audio import (
     Annotation,
@@ -26,7 +27,6 @@ from mpeg7audio import (
 )
 from mpeg7audio.document.parsing import file_blocks
 from mpeg7audio.document.writing.writer import serialize
-from mpeg7audio.validation.coverage import STAND_INS
 from mpeg7audio.validation.schemas import our_schema
 from tests.document.trees import outline
 from tests.documents import audio, descriptor, power, saved

@@ -1,12 +1,10 @@
 """Schemas beside other threads, in forked workers, in odd folders, and as a guest of the host."""
 
-import multiprocessing
 import os
 import shutil
 import subprocess
 import sys
 import threading
-import time
 import warnings
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -18,7 +16,7 @@ import mpeg7audio
 from mpeg7audio import UsageError, validate
 from mpeg7audio.document.names import NAMESPACES
 from mpeg7audio.document.schema import XSD, SchemaPool, schema_path
-from mpeg7audio.validation.schemas import MODEL_IN_USE, check_usable
+from mpeg7audio.validation.choosing import check_usable
 from tests.documents import audio, media_time, parts, saved
 from tests.recordings import tone
 
@@ -125,22 +123,6 @@ with multiprocessing.get_context("fork").Pool(1, maxtasksperchild=1) as pool:
     assert run_python(script, tmp_path) == ("{'valid'}\n", "")
 
 
-@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
-@pytest.mark.filterwarnings("ignore:.*multi-threaded:DeprecationWarning")
-def test_a_worker_forked_while_a_fault_is_explained_can_validate(tmp_path):
-    path, busy = saved(tmp_path, INVALID), threading.Event()
-
-    def explain():
-        with MODEL_IN_USE:
-            busy.set()
-            time.sleep(0.3)
-
-    threading.Thread(target=explain).start()
-    busy.wait()
-    with multiprocessing.get_context("fork").Pool(1) as pool:
-        assert pool.apply_async(rules, [path]).get(60) == ["unknown-element"]
-
-
 def test_a_missing_import_gives_no_warning_and_the_filters_are_never_touched(tmp_path, monkeypatch):
     ours = Path(schema_path(2001)).as_uri()
     schema = importing(tmp_path, (NAMESPACES[2001], ours), ("urn:lost", "lost.xsd"))
@@ -150,9 +132,9 @@ def test_a_missing_import_gives_no_warning_and_the_filters_are_never_touched(tmp
 
 
 def test_a_schema_can_be_tried_without_a_document(tmp_path):
-    check_usable(schema_path(2001))
+    check_usable([schema_path(2001)])
     with pytest.raises(UsageError, match=r"s\.xsd cannot be used as a schema"):
-        check_usable(saved(tmp_path, etree.tostring(etree.Element("a")), "s.xsd"))
+        check_usable([saved(tmp_path, etree.tostring(etree.Element("a")), "s.xsd")])
 
 
 def test_ours_and_a_users_schema_load_from_a_folder_with_any_name(tmp_path):

@@ -55,6 +55,12 @@ class Habit(Enum):
         "surplus-element",
         "{producer} does this for a second sound track; its MPEG-7_Strict output does not",
     )
+    TEXT_CODING = (
+        "MediaInfo",
+        "adds TextualCoding",
+        "unknown-element",
+        "{producer} adds this for subtitles; its MPEG-7_Strict output does not",
+    )
     HASHED_NAN = (
         "the Windows C runtime",
         "prints NaN as -1.#IND00",
@@ -80,6 +86,7 @@ BY_ELEMENT = {
     (habit.rule, name): habit
     for name, habit in {
         "AudioCoding": Habit.SECOND_CODING,
+        "TextualCoding": Habit.TEXT_CODING,
         "State": Habit.MIXED_STATES,
         "TextAnnotation": Habit.LATE_ANNOTATION,
         "VideoText": Habit.VIDEO_TEXT,

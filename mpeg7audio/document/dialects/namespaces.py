@@ -2,24 +2,28 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from lxml import etree
 
 from mpeg7audio.description.kinds import KINDS
 from mpeg7audio.document.dialects.habits import Habit
-from mpeg7audio.document.names import EXTENSION_NAMESPACES, NAMESPACES, XSI
+from mpeg7audio.document.names import EXTENSION_NAMESPACES, MEDIAINFO_NAMESPACE, NAMESPACES, XSI
 from mpeg7audio.document.tree import Document, Element, name_of, namespace_of, quoted, type_name
 
 DRAFT_NAMESPACE = "http://www.mpeg7.org/2001/MPEG-7_Schema"
 
-# The types that Amendment 1 of the Audio part added. They exist only in the 2004 namespace.
+# The audio types that Amendment 1 added. They exist only in the 2004 namespace.
 AMENDMENT_TYPES = frozenset(
     {kind.xml_type for kind in KINDS.values() if kind.edition == 2004}
     | {"AudioSignalQualityType", "AudioTempoType", "ErrorEventType", "TransmissionTechnologyType"}
 )
 
+# The formats in which archives send metadata, by a part of their namespace.
+_PACKAGES = {"loc.gov/METS": "METS", "DIDL": "MPEG-21 DIDL", "openarchives.org/OAI": "OAI-PMH"}
+
 # Parts that are found as whole files, and the Description type that each needs around it.
-_FRAGMENTS = {
+FRAGMENTS = {
     "Description": None,
     "DescriptionUnit": None,
     "AudioDescriptor": None,
@@ -34,9 +38,15 @@ _LIKE_MPEG7 = re.compile(r"\s*urn:(?:mpeg:)?mpeg-?7:(?:schema:)?(2001|2004)[/#\s
 _LIKE_XSI = re.compile(
     r"\s*https?://www\.w3\.org/(?:1999|2000/10|2001)/XMLSchema-instance\W*", re.I
 )
-_MARKUP = re.compile(r"<!--.*?-->|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|(<[^>]*>)", re.S)
+# A tag that declares a namespace, or else something in which one would only be text.
+_MARKUP = re.compile(r"<!--.*?-->|<!\[CDATA\[.*?\]\]>|<\?.*?\?>|(<[^>]*? xmlns[^>]*>)", re.S)
 _IS_USED = etree.XPath("//*[namespace-uri()=$uri] or //@*[namespace-uri()=$uri]")
-_DECLARATION = re.compile(r'( xmlns(?::[^=\s]+)?=")([^"]*)"')
+_DECLARATION = re.compile(r'( xmlns(?::[^= ]+)?=")([^"]*)"')
+
+_STANDARD_NAMESPACE = re.compile(rb"urn:mpeg:mpeg7(?::schema:200[14]|-extended:schema:2023)")
+_START_OF_ROOT = re.compile(
+    rb"""<!--.*?-->|<\?.*?\?>|<!(?:[^"'>\[]|"[^"]*"|'[^']*')*|(<[^\s/>]+)""", re.S
+)
 
 _SETTING_DIM = ("missing-dim", "attribute-name")
 _HAS_MADE_UP_PREFIX = etree.XPath("boolean(//@*[local-name()='dim'][starts-with(name(),'ns')])")
@@ -49,11 +59,24 @@ def edition_of(document: Document) -> int | None:
     return _EDITIONS.get(namespace_of(document.root))
 
 
+def is_like_mpeg7(namespace: str) -> bool:
+    """Whether a namespace is the standard's, a near miss of it, or a known dialect's."""
+    return namespace == MEDIAINFO_NAMESPACE or _LIKE_MPEG7.fullmatch(namespace) is not None
+
+
+def package_name(root: Element) -> str | None:
+    """The name of the format, if a file is in one that archives send metadata in."""
+    return next((name for part, name in _PACKAGES.items() if part in namespace_of(root)), None)
+
+
 def mend_namespaces(document: Document) -> bool:
     """Give a document the standard's namespaces and root. False if it is no MPEG-7 document."""
     root = document.root
     name, namespace = name_of(root), namespace_of(root)
-    if namespace and not _LIKE_MPEG7.fullmatch(namespace):
+    if name != "Mpeg7" and (package := package_name(root)):
+        document.fault(root, "unknown-namespace", f"this is {package}, with no MPEG-7 inside it")
+        return False
+    if namespace and not is_like_mpeg7(namespace):
         whose = "not that of MPEG-7"
         if namespace == DRAFT_NAMESPACE:
             whose = "a draft's, whose vocabulary differs from the standard's"
@@ -61,15 +84,34 @@ def mend_namespaces(document: Document) -> bool:
         message = f"the namespace {quoted(namespace)} is {whose}; expected {expected}"
         document.fault(root, "unknown-namespace", message)
         return False
-    if name.lower() != "mpeg7" and name not in _FRAGMENTS:
+    if name.lower() != "mpeg7" and name not in FRAGMENTS:
         document.fault(root, "root-element", f"the root element is {name}; expected Mpeg7")
         return False
-    mend_declarations(document, root.iter(etree.Element))
+    if namespace == MEDIAINFO_NAMESPACE:
+        _mediainfo(document)
+    if any(map(_meant_by, document.namespaces)):
+        mend_declarations(document, document.root.iter(etree.Element))
     if not namespace:
         _missing_namespace(document)
     if name != "Mpeg7":
         _missing_root(document)
     return True
+
+
+def _mediainfo(document: Document) -> None:
+    message = (
+        f"the namespace {MEDIAINFO_NAMESPACE} is MediaInfo's extension of MPEG-7, not a standard "
+        "one; the document was taken as of the 2004 edition, which that extends"
+    )
+    document.fault(document.root, "extended-namespace", message)
+    document.dialect = MEDIAINFO_NAMESPACE
+    _rename(document, {MEDIAINFO_NAMESPACE: NAMESPACES[2004]})
+
+
+def restore_dialect(document: Document) -> None:
+    """Put a document back in the namespace that its producer chose."""
+    if document.dialect:
+        _rename(document, {NAMESPACES[2004]: document.dialect})
 
 
 def mend_edition(document: Document) -> None:
@@ -93,12 +135,14 @@ def mend_edition(document: Document) -> None:
 
 def _rename(document: Document, namespaces: dict[str, str]) -> None:
     def declaration(match: re.Match[str]) -> str:
-        return f'{match[1]}{namespaces.get(match[2], match[2])}"'
+        meant = namespaces.get(match[2].encode("latin-1").decode())
+        return f'{match[1]}{meant}"' if meant else match[0]
 
     def markup(match: re.Match[str]) -> str:
         return _DECLARATION.sub(declaration, match[0]) if match[1] else match[0]
 
     document.rewrite(lambda text: _MARKUP.sub(markup, text))
+    document.namespaces = document.namespaces | set(namespaces.values())
 
 
 def mend_declarations(document: Document, elements: Iterable[Element]) -> None:
@@ -106,17 +150,21 @@ def mend_declarations(document: Document, elements: Iterable[Element]) -> None:
     meant: dict[str, str] = {}
     for element in elements:
         for namespace in element.nsmap.values():
-            if namespace in meant or namespace in _EDITIONS or namespace == XSI:
-                continue
-            if match := _LIKE_MPEG7.fullmatch(namespace):
-                meant[namespace] = NAMESPACES[int(match[1])]
-            elif _LIKE_XSI.fullmatch(namespace):
-                meant[namespace] = XSI
-            else:
-                continue
-            _near_miss(document, element, namespace, meant[namespace])
+            if namespace not in meant and (right := _meant_by(namespace)):
+                meant[namespace] = right
+                _near_miss(document, element, namespace, right)
     if meant:
         _rename(document, meant)
+
+
+@lru_cache(maxsize=512)
+def _meant_by(namespace: str) -> str | None:
+    """The namespace of which this is a near miss."""
+    if namespace in _EDITIONS or namespace == XSI:
+        return None
+    if match := _LIKE_MPEG7.fullmatch(namespace):
+        return NAMESPACES[int(match[1])]
+    return XSI if _LIKE_XSI.fullmatch(namespace) else None
 
 
 def _near_miss(document: Document, element: Element, namespace: str, meant: str) -> None:
@@ -129,6 +177,17 @@ def _near_miss(document: Document, element: Element, namespace: str, meant: str)
     if meant == XSI:
         message = Habit.MISSPELT_XSI.noted(f"{message}, so every xsi:type is ignored")
     document.fault(element, "misspelt-namespace", message, change)
+
+
+def declare_prefix(content: bytes, prefix: str) -> bytes:
+    """A file's UTF-8, with `mpeg7` or `xsi` declared on its root."""
+    namespace = XSI.encode()
+    if prefix == "mpeg7":
+        named = _STANDARD_NAMESPACE.search(content)
+        namespace = named[0] if named else NAMESPACES[2001].encode()
+    root = next(match for match in _START_OF_ROOT.finditer(content) if match[1])
+    declaration = b' xmlns:%b="%b"' % (prefix.encode(), namespace)
+    return content[: root.end()] + declaration + content[root.end() :]
 
 
 def name_dim_prefix(document: Document) -> None:
@@ -166,14 +225,14 @@ def _missing_root(document: Document) -> None:
     root = document.root
     name, namespace = name_of(root), namespace_of(root)
     message = f"the root element is {name}; expected Mpeg7"
-    if name not in _FRAGMENTS:
+    if name not in FRAGMENTS:
         document.fault(root, "root-element", message, f"renamed {name} to Mpeg7")
         root.tag = f"{{{namespace}}}Mpeg7"
         return
     document.fault(root, "root-element", message, f"wrapped {name} in Mpeg7")
     if name.startswith("Audio"):
         root.tag = f"{{{namespace}}}DescriptionUnit"
-    around = _FRAGMENTS[name]
+    around = FRAGMENTS[name]
     before, after = "", ""
     if around:
         before, after = f'<Description xsi:type="{around}">', "</Description>"

@@ -13,6 +13,8 @@ from mpeg7audio.description.bands import HI_EDGE, LO_EDGE, RESOLUTIONS
 from mpeg7audio.description.kinds import Kind
 from mpeg7audio.description.series import Scaling
 from mpeg7audio.document.dialects.habits import Habit
+from mpeg7audio.document.dialects.losses import DEFAULT_HOP as DEFAULT_HOP
+from mpeg7audio.document.dialects.losses import lacks_rows
 from mpeg7audio.document.tree import (
     ABSURD_COUNT,
     FIELD_TAGS,
@@ -27,11 +29,12 @@ from mpeg7audio.document.tree import (
     quoted,
 )
 
-DEFAULT_HOP = "PT10N1000F"
+# A longer mpeg7:dim counts as one that cannot be read.
+_MOST_AXES = 100_000
 IMPOSSIBLE_EDGES = "loEdge must be a frequency above zero, and hiEdge a higher one"
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Shape:
     """A series of `rows` elements, each `width` numbers wide, that summarises `samples`."""
 
@@ -43,12 +46,14 @@ class Shape:
     transposed: bool = False
     # A basis may be one of several, each for a block of time.
     blocks: int = 1
+    # Rows have been lost, so the others may not be at their true times.
+    incomplete: bool = False
 
 
 def dim_of(element: Element) -> list[int]:
     """An element's mpeg7:dim, or an empty list if it has none that can be read."""
     text = next((text for name, text in element.items() if name.endswith("}dim")), "")
-    lengths = [count_in(word) or 0 for word in text.split()]
+    lengths = [count_in(word) or 0 for word in text.split(maxsplit=_MOST_AXES)]
     return lengths if all(lengths) else []
 
 
@@ -158,7 +163,12 @@ def series_shape(document: Document, series: Element, kind: Kind | None) -> Shap
         return _basis_shape(document, series, fields[0], kind)
     bands = band_count(series.getparent(), kind) if kind else None
     width, transposed = _width(document, series, fields, bands)
-    rows = _rows(document, series, fields, width)
+    rows = _equal_rows(document, fields, width)
+    if width and rows and not transposed:
+        dims = [dim_of(field) for field in fields if field_axes(field)]
+        if lacks_rows(document, series, dims, rows=rows, width=width):
+            return _shape_of_rest(series, rows, width)
+    _check_fields(document, series, fields, rows=rows, width=width)
     if not width or not rows:
         return None
     if name_of(series) == "SeriesOfVector" and not transposed:
@@ -228,38 +238,58 @@ def _agreed(widths: list[int]) -> int | None:
     return next((width for width in widths if widths.count(width) > 1), None)
 
 
-def _rows(
-    document: Document, series: Element, fields: list[Element], width: int | None
-) -> int | None:
+def _equal_rows(document: Document, fields: list[Element], width: int | None) -> int | None:
     """The number of elements, if every field has the same."""
-    sizes = [
+    sizes = {
         divmod(document.numbers(field).count, (width or 1) ** field_axes(field)) for field in fields
-    ]
-    rows: int = sizes[0][0]
-    settled = bool(width and rows) and set(sizes) == {(rows, 0)}
+    }
+    rows, left_over = sizes.pop()
+    return rows if width and rows and not sizes and not left_over else None
+
+
+def _check_fields(
+    document: Document,
+    series: Element,
+    fields: list[Element],
+    *,
+    rows: int | None,
+    width: int | None,
+) -> None:
     fitting = []
     for field in fields:
         if axes := field_axes(field):
-            meant = [rows] + [width] * axes if settled and width else None
+            meant = [rows] + [width] * axes if rows and width else None
             fitting.append(check_dim(document, field, meant))
-    if settled:
-        return rows
-    if all(fitting):
+    if not rows and all(fitting):
         counts = ", ".join(f"{name_of(f)} {document.numbers(f).count}" for f in fields)
         items = f"vectors of {width}" if fitting else "values"
         message = (
             f"each field needs the same number of {items}, at least one; the counts are {counts}"
         )
         document.fault(series, "field-size", message)
-    return None
+
+
+def _runs(series: Element) -> tuple[Scaling, ...]:
+    return tuple(
+        Scaling(count_in(run.get("ratio")) or 0, count_in(run.get("numOfElements")) or 0)
+        for run in children(series, "Scaling")
+    )
+
+
+def _shape_of_rest(series: Element, rows: int, width: int) -> Shape | None:
+    """The shape of what is left of a series. With several runs, nothing says which lost rows."""
+    runs = _runs(series)
+    if not runs:
+        return Shape(rows, width, rows, incomplete=True)
+    if len(runs) > 1 or not runs[0].ratio:
+        return None
+    scaling = (Scaling(runs[0].ratio, rows),)
+    return Shape(rows, width, rows * runs[0].ratio, scaling, incomplete=True)
 
 
 def _scaling(document: Document, series: Element, rows: int) -> tuple[Scaling, ...] | None:
     elements = children(series, "Scaling")
-    runs = tuple(
-        Scaling(count_in(run.get("ratio")) or 0, count_in(run.get("numOfElements")) or 0)
-        for run in elements
-    )
+    runs = _runs(series)
     if not all(run.ratio and run.elements for run in runs):
         return None
     stated = sum(run.elements for run in runs)

@@ -37,7 +37,9 @@ def mend_dialects(document: Document) -> None:
     for element in document.find_all(*FIELD_TAGS, "Scalar", "Vector"):
         number_spelling(document, element)
     for element in document.find_all(*POINT_TAGS, *DURATION_TAGS):
-        time_spelling(document, element, duration=name_of(element) in DURATION_TAGS)
+        # ParametricMotion gives the same name to a count of units.
+        if "motionModel" not in element.getparent().attrib:
+            time_spelling(document, element, duration=name_of(element) in DURATION_TAGS)
 
 
 def number_spelling(document: Document, element: Element) -> None:

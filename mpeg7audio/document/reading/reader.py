@@ -3,11 +3,14 @@
 import os
 from collections import defaultdict
 from collections.abc import Iterator
+from dataclasses import fields, replace
 
-from mpeg7audio.description.description import Description
+from mpeg7audio.description.description import Description, Segment
 from mpeg7audio.description.sound_model import ClassificationModel
 from mpeg7audio.document.dialects.namespaces import edition_of, mend_edition, mend_namespaces
 from mpeg7audio.document.dialects.spelling import mend_dialects
+from mpeg7audio.document.embedded import package_of
+from mpeg7audio.document.names import BESIDE
 from mpeg7audio.document.parsing import load
 from mpeg7audio.document.reading.carrying import Carrier
 from mpeg7audio.document.reading.descriptors import KEPT, not_read
@@ -18,6 +21,7 @@ from mpeg7audio.document.seal import Seal, seal_of
 from mpeg7audio.document.tree import Document, Element, children, name_of, type_name
 from mpeg7audio.errors import InputError
 from mpeg7audio.files import StrPath, is_gzipped
+from mpeg7audio.text import counted
 
 _READ_DESCRIPTIONS = ("", "ContentEntityType", "ModelDescriptionType")
 # The seal of a larger file takes longer to check than the schema takes to load.
@@ -29,13 +33,49 @@ def read(path: StrPath) -> Description:
 
     Its `corrections` list what was mended, and the tools that could only be kept as XML.
     """
-    document = load(path)
+    return read_file(path)[0]
+
+
+def read_file(path: StrPath) -> tuple[Description, bool]:
+    """A file's description, and whether it is all of the file, and so could take its place."""
+    file = load(path)
+    package = package_of(file.root)
+    if package is None:
+        description = _read_document(file, path)
+        return description, file.dialect is None
+    if not package.documents:
+        cause = "only in pieces or as encoded text, which cannot be read"
+        raise InputError(path, f"is {package.name} that holds MPEG-7 {cause}")
+    found = [_read_document(file.take_part(each), path) for each in package.documents]
+    return _joined(found, package.name), False
+
+
+def _read_document(document: Document, path: StrPath) -> Description:
     parsed_root = document.root
     _mend(document, path)
     try:
         return _description(document, parsed_root, os.fspath(path))
     except ValueError as error:
         raise InputError(path, str(error)) from error
+
+
+def _joined(found: list[Description], package: str) -> Description:
+    """A package's documents as one: the first with descriptors, and the others as its segments."""
+    main = next((each for each in found if each.descriptors), found[0])
+    others = [_as_segment(each) for each in found if each is not main]
+    note = f"read {counted(len(found), 'MPEG-7 document')} from {package}, and nothing else of it"
+    joined = replace(
+        main,
+        segments=(*main.segments, *others),
+        models=tuple(model for each in found for model in each.models),
+        corrections=(note, *(line for each in found for line in each.corrections)),
+    )
+    return joined.result_of("read", None)
+
+
+def _as_segment(description: Description) -> Segment:
+    own = {each.name: getattr(description, each.name) for each in fields(Segment) if each.init}
+    return Segment(**{**own, "criteria": BESIDE})
 
 
 def read_only_models(path: StrPath) -> list[ClassificationModel]:
