@@ -10,6 +10,8 @@ MAX_DEPTH = 256
 # lxml takes time in the square of these.
 MAX_ATTRIBUTES = 256
 MAX_NAMESPACES = 256
+# lxml puts the namespace in the tag of each element.
+LONGEST_NAMESPACE = 200
 # libxml2's own limit on one text, tag or comment.
 LONGEST_TEXT = 10_000_000
 

@@ -18,6 +18,7 @@ from lxml import etree
 
 from mpeg7audio.document.encodings import Decoding, EncodingError
 from mpeg7audio.document.limits import (
+    LONGEST_NAMESPACE,
     LONGEST_TEXT,
     MAX_ATTRIBUTES,
     MAX_DEPTH,
@@ -194,6 +195,8 @@ class _Parse:
                 self.lifter.started(subject)
             elif event == "end":
                 self.lifter.ended(subject)
+            elif len(subject[1]) > LONGEST_NAMESPACE:
+                raise LimitError(f"has a namespace of over {LONGEST_NAMESPACE} letters, the limit")
             else:
                 self.declarations.add(subject)
         if len(self.declarations) > MAX_NAMESPACES:

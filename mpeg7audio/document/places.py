@@ -2,25 +2,22 @@
 
 from array import array
 from collections.abc import Iterable, Sequence
-from functools import lru_cache
 
 from lxml import etree
 
 _LONGEST_NAME = 80
+# The standard has about a thousand names. Past this many, a path has * for any further one.
+_MOST_NAMES = 10_000
 # A longer path loses its middle.
 _MOST_STEPS = 24
-
-
-@lru_cache(maxsize=1024)
-def _short_name(tag: str) -> str:
-    """Namesakes share one string."""
-    return tag.rpartition("}")[2][:_LONGEST_NAME]
 
 
 class Places:
     """Lines and paths. They are kept in arrays, since a file may have very many elements."""
 
     def __init__(self, root: etree._Element, exact_lines: Sequence[int]) -> None:
+        # First, since lxml keeps a copy of its tag on every element that is held once it is read.
+        self._names = _names_below(root)
         self._numbers = {element: number for number, element in enumerate(root.iter(etree.Element))}
         count = len(self._numbers)
         self._lines = exact_lines
@@ -29,9 +26,7 @@ class Places:
         self._parents = array("i", [-1]) * count
         # An element's position among its namesakes, from 1, or 0 if it has none.
         self._positions = array("i", [0]) * count
-        self._names: list[str] = []
         for element, number in self._numbers.items():
-            self._names.append(_short_name(element.tag))
             if (parent := element.getparent()) is not None:
                 self._parents[number] = self._numbers[parent]
         self._number_namesakes()
@@ -71,3 +66,15 @@ class Places:
                 self._positions[earlier] = self._positions[earlier] or 1
                 self._positions[number] = self._positions[earlier] + 1
             last_of[name] = number
+
+
+def _names_below(root: etree._Element) -> list[str]:
+    """Each element's name. Namesakes share one string."""
+    known: dict[str, str] = {}
+    names = []
+    for element in root.iter(etree.Element):
+        tag = element.tag
+        if tag not in known and len(known) < _MOST_NAMES:
+            known[tag] = tag.rpartition("}")[2][:_LONGEST_NAME]
+        names.append(known.get(tag, "*"))
+    return names

@@ -96,9 +96,10 @@ class _Match:
 
     def consume(self, particle: Particle, later: frozenset[str]) -> None:
         """Take the children that belong to `particle`. `later` are the tags that may follow it."""
-        mine, count = _tags(particle), 0
-        is_all = isinstance(particle, Group) and particle.model == "all"
-        most = None if is_all else particle.most
+        if isinstance(particle, Group) and particle.model == "all":
+            self._in_any_order(particle, later)
+            return
+        mine, most, count = _tags(particle), particle.most, 0
         while self._next_in(mine, later) and (most is None or count < most):
             count += 1
             self._once(particle, later if count == most else later | mine)
@@ -106,6 +107,15 @@ class _Match:
             before = self.queue[0] if self.queue else None
             self.diagnosis.missing.append((_openers(particle), before))
         self._next_in(frozenset(), later)
+
+    def _in_any_order(self, group: Group, later: frozenset[str]) -> None:
+        waiting = _tags(group)
+        while self._next_in(waiting, later):
+            self.last = self.queue.popleft()
+            waiting -= {self.tags[self.last]}
+        if group.least or waiting != _tags(group):
+            absent = (part for part in group.parts if part.least and _tags(part) <= waiting)
+            self.diagnosis.missing += [(_openers(part), None) for part in absent]
 
     def _once(self, particle: Particle, later: frozenset[str]) -> None:
         if not isinstance(particle, Group):

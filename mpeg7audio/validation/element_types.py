@@ -16,7 +16,7 @@ from mpeg7audio.validation.schemas import Schema, our_schema
 _SETTLED_BY_CHILDREN = ("Description", "MultimediaContent", "VisualDescriptor")
 _USE_YOUR_OWN = "--schema can check it against a schema that has it"
 _KNOWN_NAMESPACES = (*NAMESPACES.values(), *EXTENSION_NAMESPACES.values(), XSD)
-# Types of later amendments that are close to names which we have, and so would pass for typos.
+# Types that later amendments added. They are close to names that we have, but are no typos.
 _LATER_TYPES = ("ImageSignatureType", "VideoSignatureType", "Perceptual3DShapeType")
 
 
@@ -144,7 +144,11 @@ def _unknown(
     if namespace == NAMESPACES[2001] and _is_of_2004(name):
         document.fault(element, "wrong-edition", f"{name} exists only in the 2004 namespace")
         return None
-    meant = None if name in _LATER_TYPES else nearest(name, list(allowed), cutoff=0.8)
+    if is_standard and name in _LATER_TYPES:
+        message = f"{name} is from a later edition than 2004, and was not checked"
+        document.fault(element, NOT_CHECKED, f"{message}; {_USE_YOUR_OWN}")
+        return None
+    meant = nearest(name, list(allowed), cutoff=0.8)
     if meant is None and is_standard and declared.name and isinstance(declared, ComplexType):
         message = f"{name} is not a type of the 2001 or 2004 edition, and was not checked"
         causes = "it may be a private type or one from a later edition"

@@ -1,13 +1,16 @@
 import gzip
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 from lxml import etree
 
+from mpeg7audio.document.schema import schema_path
 from tests.documents import audio, document, power, saved
 
 GOOD, BAD = audio(power()), audio(power(total=4))
-UNCHECKED = document('<DescriptionUnit xsi:type="ColorLayoutType"/>')
+UNCHECKED = document('<DescriptionUnit xsi:type="HologramType"/>')
 
 
 @pytest.fixture
@@ -32,7 +35,7 @@ def test_a_folder_ends_with_a_summary_by_rule(cli, folder):
         ["not-checked", "warning", "1", "1"],
         ["sample-count", "error", "1", "1"],
     ]
-    assert lines[-1] == "3 files: 1 valid, 1 invalid, 1 incomplete"
+    assert lines[-1] == "3 files: 1 valid, 1 invalid, 1 incomplete; 1 other file not looked at"
 
 
 def test_json_has_a_line_for_each_input_even_one_that_is_missing(cli, folder):
@@ -104,3 +107,20 @@ def test_repair_of_a_folder_keeps_an_edited_copy_and_every_input(cli, tmp_path, 
     assert cli("repair", folder, "-o", "out", "--force").status == 0
     assert cli("validate", copy).status == 0
     assert "also an input" in cli("repair", folder, "-o", folder, "--force").err
+
+
+def test_a_folder_with_one_document_still_counts_the_other_files(cli, tmp_path):
+    for name in ("a.xml", "b.xml.bak", "c.wav"):
+        saved(tmp_path, GOOD, name)
+    assert cli("validate", ".").out.endswith("0 incomplete; 2 other files not looked at\n")
+
+
+def test_a_schema_is_given_for_each_namespace_and_its_name_may_have_a_comma(cli, tmp_path):
+    shutil.copytree(Path(schema_path(2001)).parent, tmp_path / "a,b")
+    files = [saved(tmp_path, audio(power(), year), f"{year}.xml") for year in (2001, 2004)]
+    flags = ["--schema", "a,b/mpeg7-2001.xsd", "--schema", "a,b/mpeg7-2004.xsd"]
+    assert cli("validate", *files, *flags).status == 0
+    assert cli("validate", *files, *flags[:2]).status == 1
+    twice = cli("validate", *files, *flags, "--schema", "a,b/audio-2001.xsd")
+    assert twice.status == 2
+    assert "one for each namespace" in twice.err

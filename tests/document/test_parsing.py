@@ -5,11 +5,16 @@ import os
 import resource
 import socket
 import sys
+from dataclasses import replace
 
+import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from mpeg7audio import InputError, read, validate
 from mpeg7audio.document import parsing
+from mpeg7audio.document.numbers import scan_numbers
 from tests.documents import audio, envelope, note, power, saved
 
 CLEAN = audio(note("Géri") + envelope(total=6))
@@ -83,10 +88,49 @@ def test_a_broken_file_is_a_finding_and_cannot_be_read(name, content, rule, tmp_
         read(path)
 
 
-def test_too_many_tags_are_refused(tmp_path, monkeypatch):
-    monkeypatch.setattr(parsing, "MAX_TAGS", 100)
-    report = validate(saved(tmp_path, audio(note() * 30)))
-    assert (report.findings[0].rule, report.schema_valid) == ("limit", None)
+@pytest.mark.parametrize(
+    ("label", "actual", "says"),
+    [
+        ("utf-16", "utf-8", 'declares the encoding "utf-16", but its bytes are in another'),
+        ("UTF-32", "latin-1", '"UTF-32", but its bytes are in another'),
+        ("IBM037", "utf-8", '"IBM037", but its bytes are in another'),
+        ("UTF-8", "latin-1", "do not fit the encoding UTF-8, which it declares"),
+        ("US-ASCII", "utf-8", 'do not fit the encoding "US-ASCII"; they look like UTF-8'),
+        ("ANSI-1", "utf-8", '"ANSI-1", which is not known'),
+        ("zlib", "utf-8", '"zlib", which is not known'),
+        ("UTF-8", "utf-16", "its first bytes are UTF-16"),
+        ("ISO-8859-1", "utf-8-sig", "its first bytes are UTF-8"),
+        ("windows-1252", "utf-8", "look like UTF-8"),
+    ],
+)
+def test_a_wrong_label_gets_a_message_about_the_encoding(label, actual, says, tmp_path):
+    text = f'<?xml version="1.0" encoding="{label}"?>{audio(note("Géri"))}'
+    (finding,) = validate(saved(tmp_path, text.encode(actual))).findings
+    assert says in finding.message
+
+
+@pytest.mark.parametrize("encoding", ["Shift_JIS", "UTF-32", "UTF-16LE", "GB18030"])
+def test_letters_and_lines_survive_the_ends_of_blocks(encoding, tmp_path, monkeypatch):
+    monkeypatch.setattr(parsing, "BLOCK", 4001)
+    words = "音楽\n" * 70_000
+    text = f'<?xml version="1.0" encoding="{encoding}"?>{audio(note(words) + "<Oddity/>")}'
+    path = saved(tmp_path, text.encode(encoding))
+    assert [(each.rule, each.line) for each in validate(path).findings] == [
+        ("unknown-element", 70_003)
+    ]
+    assert read(path).annotations[0].text == words
+
+
+@given(st.lists(st.sampled_from(["1", "-0.25", "3e5", "nan", "x", "1"]), max_size=300), st.data())
+def test_a_list_has_the_same_summary_however_it_is_cut(tmp_path, monkeypatch, items, data):
+    monkeypatch.setattr(parsing, "BLOCK", data.draw(st.integers(5, 200)))
+    listed = data.draw(st.sampled_from([" ", "\r\n", "  \t"])).join(items)
+    form = data.draw(st.sampled_from(["{}", "<![CDATA[{}]]>", "<!-- ><![CDATA[ -->{}"]))
+    text = audio(power(form.format(listed))).replace("Raw", "Mean")
+    (numbers,) = parsing.load(saved(tmp_path, text), "summaries").lists.values()
+    whole = scan_numbers(listed)
+    assert replace(numbers, values=None) == replace(whole, values=None)
+    np.testing.assert_array_equal(numbers.values, whole.values)
 
 
 def test_the_deepest_nesting_allowed_is_checked_and_read(tmp_path):

@@ -36,6 +36,7 @@ def test_each_habit_is_named_under_its_rule_in_a_document_that_has_it(shared, tm
         saved(tmp_path, late_state, "state.xml"),
         saved(tmp_path, few_bands, "bands.xml"),
         saved(tmp_path, HISTOGRAM.replace("0.75", "0.97"), "histogram.xml"),
+        saved(tmp_path, audio("<TextualCoding/>"), "subtitles.xml"),
     ]
     found = {(each.rule, each.message) for path in paths for each in validate(path).findings}
     for habit in Habit:

@@ -25,6 +25,11 @@ from tests.documents import (
     vectors,
 )
 
+SILENT = audio('<AudioDescriptor xsi:type="SilenceType"/>')
+PROFILE = '<DescriptionProfile profileAndLevelIndication="urn:mpeg:mpeg7:profiles:2004:SMP"/>'
+COLOR = document(
+    f'<DescriptionUnit xsi:type="ScalableColorType" numOfCoeff="16" numOfBitplanesDiscarded="0"><Coeff>{"1 " * 16}</Coeff></DescriptionUnit>'
+)
 POWER, ENVELOPE, MODEL = audio(power()), audio(envelope()), sound_model()
 TIMED = audio(media_time() + parts(media_time("T00:00:02", "PT8S")))
 SCALED = audio(
@@ -109,7 +114,7 @@ CASES = [
     case("unknown-type", POWER, "AudioPower", "AudioPowr", says="did you mean AudioPowerType?"),
     mendable("unknown-type", POWER, "AudioPowerType", "audiopower"),
     mendable("unknown-type", POWER, '"AudioType"', '"x:AudioType"'),
-    case("wrong-type", POWER, "AudioPowerType", "ScalableColorType"),
+    case("wrong-type", SILENT, "SilenceType", "CameraMotionType"),
     case("wrong-type", POWER, "<SeriesOfScalar", '<SeriesOfScalar xsi:type="SeriesOfScalarBinaryType"', says="defect"),
     case("abstract-type", POWER, 'xsi:type="AudioPowerType"', "", says="expected Audio"),
     mendable("abstract-type", POWER, 'xsi:type="ContentEntityType"', ""),
@@ -188,6 +193,11 @@ CASES = [
     case("outside-limits", PITCH, ">200<", ">1000<"),
     case("projection-short", projected(3), projected(2)),
     case("series-short", LASTING, "PT30N1000F", "PT30S"),
+    case("missing-rows", ENVELOPE, "1 2 3 4 5 6", "1 2 3", says="1 row is missing"),
+    case("visual-count", COLOR, "1 " * 16, "1 " * 15, says="15 values, but numOfCoeff is 16"),
+    case("profile-not-checked", POWER, "<Description ", f"{PROFILE}<Description ", says="SMP"),
+    case("extended-namespace", audio("", 2004), "mpeg7:schema:2004", "mpeg7-extended:schema:2023"),
+    case("encoding-label", audio(note("é")), "<Mpeg7", '<?xml version="1.0" encoding="ISO-8859-1"?><Mpeg7'),
     case("dangling-path", REFERENCE, "[2]", "[3]"),
 ]  # fmt: skip
 
@@ -206,8 +216,9 @@ def test_a_fault_is_reported_by_its_rule_alone(rule, good, bad, repairable, says
 
 
 def test_every_rule_has_an_example():
-    # The other two need a missing file and a user's schema, and have tests of their own.
-    assert {each.id for each in CASES} | {"unreadable", "schema-constraint"} == RULES.keys()
+    # These need a missing file, a user's schema and another rule, and have tests of their own.
+    others = {"unreadable", "schema-constraint", "more-findings"}
+    assert {each.id for each in CASES} | others == RULES.keys()
 
 
 def test_the_docs_list_every_rule_with_its_severity():

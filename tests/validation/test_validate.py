@@ -46,23 +46,18 @@ def test_one_run_finds_the_faults_that_hide_behind_the_first(tmp_path):
         (audio(power(total=4)), "invalid", True),
         (audio("<Oddity/>"), "invalid", False),
         ("", "invalid", False),
-        (VISUAL, "incomplete", None),
+        (VISUAL, "invalid", False),
+        (VISUAL.format("1 " * 80), "valid", True),
+        (VISUAL.replace("EdgeHistogram", "VideoSignature"), "incomplete", None),
         (VISUAL.replace("EdgeHistogram", "Hologram"), "incomplete", None),
         (VISUAL.replace("EdgeHistogram", "EdgeHistgram"), "invalid", False),
         (VISUAL.replace("<Mpeg7", '<Mpeg7 colour="red"'), "invalid", False),
-        ("<a>" * 300, "invalid", False),
+        ("<a>" * 300, "invalid", None),
     ],
 )
 def test_status_and_schema_verdict(text, status, schema_valid, tmp_path):
     report = validate(saved(tmp_path, text))
     assert (report.status, report.schema_valid) == (status, schema_valid)
-
-
-def test_a_visual_element_without_an_xsi_type_is_named_as_unchecked(tmp_path):
-    unit = '<DescriptionUnit xsi:type="StillRegionType"><SpatialLocator/></DescriptionUnit>'
-    report = validate(saved(tmp_path, document(unit)))
-    assert report.status == "incomplete"
-    assert "RegionLocatorType" in report.findings[0].message
 
 
 def test_a_missing_file_raises(tmp_path):
@@ -181,10 +176,8 @@ def test_other_producers_documents_get_the_official_verdict(shared):
         rows = list(csv.DictReader(file, delimiter="\t"))
     for row in rows:
         report = validate(shared / "third-party/files" / row["file"])
-        uncovered = row["file"] == "ffmpeg-video-signature.xml"
-        assert report.schema_valid == (None if uncovered else row["verdict"] == "valid"), row[
-            "file"
-        ]
+        later = row["file"] == "ffmpeg-video-signature.xml"
+        assert report.schema_valid == (None if later else row["verdict"] == "valid"), row["file"]
         if row["verdict"] == "valid":
             hidden = row["beyond_xsd"] and "XML comment" not in row["beyond_xsd"]
             assert report.status == ("invalid" if hidden else "valid"), row["file"]
