@@ -29,6 +29,8 @@ class Settings:
     # The frames in each run of a signature, and its highest band edge in Hz.
     signature_run: int = describing.SIGNATURE_RUN.default
     signature_hi_edge: float = describing.SIGNATURE_HIGH_EDGE.default
+    # The lowest and the highest pitch to look for, in Hz.
+    pitch_range: tuple[float, float] = describing.PITCH_RANGE.default
 
     def __post_init__(self) -> None:
         if self.filters and self.corners and len(self.corners) != self.filters + 2:

@@ -20,6 +20,7 @@ from mpeg7audio.options.parsers import Choice, Number, Whole, words
 SHORTEST_HOP, LONGEST_HOP = Fraction(1, 10_000), Fraction(10)
 MAX_FILTERS = 256
 LOWEST_RESAMPLING, HIGHEST_RESAMPLING = 1000, 768_000
+LOWEST_PITCH, HIGHEST_PITCH = 30.0, 5000.0
 LARGEST_RATIO = 10**9
 LONGEST_SPAN = Fraction(10**6)
 
@@ -69,6 +70,21 @@ def _corners(value: Any, flag: str) -> tuple[float, ...]:
     if not rising or not 4 <= len(corners) <= MAX_FILTERS + 2:
         raise UsageError(f"{flag} must be 4 to {MAX_FILTERS + 2} rising frequencies in Hz")
     return corners
+
+
+def _pitch_range(value: Any, flag: str) -> tuple[float, float]:
+    try:
+        low, high = map(float, words(value))
+    except (TypeError, ValueError):
+        raise UsageError(
+            f"{flag} must be two frequencies in Hz, such as 60,600; not {value!r:.60}"
+        ) from None
+    if not LOWEST_PITCH <= low < high <= HIGHEST_PITCH:
+        raise UsageError(
+            f"{flag} must be a lower and a higher frequency between {LOWEST_PITCH:g} and "
+            f"{HIGHEST_PITCH:g} Hz, not {low:g},{high:g}"
+        )
+    return low, high
 
 
 def _channels(value: Any, flag: str) -> tuple[int, ...]:
@@ -156,6 +172,13 @@ SIGNATURE_RUN = Option(
 SIGNATURE_HIGH_EDGE = Option(
     "signature_hi_edge", Number(500, HI_EDGE), "A signature's top.", "HZ", 4000.0
 )
+PITCH_RANGE = Option(
+    "pitch_range",
+    _pitch_range,
+    "Look for pitch only between these frequencies in Hz.",
+    "LOW,HIGH",
+    f"{LOWEST_PITCH:g},{HIGHEST_PITCH:g}",
+)
 CHANNELS = Option(
     "channels", _channels, "Mix only these channels, counted from 1.", "N,...", default_note="all"
 )
@@ -187,7 +210,7 @@ SCHEMA_VERSION = Option(
 # These become the Settings of an analysis.
 ANALYSIS = (
     *(DESCRIPTORS, HOP, RESOLUTION, LOW_EDGE, HIGH_EDGE, BASIS, DIMENSIONS, FILTERS, CORNERS),
-    *(SIGNATURE_RUN, SIGNATURE_HIGH_EDGE, CHANNELS),
+    *(SIGNATURE_RUN, SIGNATURE_HIGH_EDGE, PITCH_RANGE, CHANNELS),
 )
 DESCRIBING = (
     *(*ANALYSIS, TRACK, RESAMPLE, SCALE, FIELDS),

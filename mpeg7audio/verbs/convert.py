@@ -46,6 +46,7 @@ def convert(
     corners: str | Iterable[float] | None = None,
     signature_run: int | None = None,
     signature_hi_edge: float | None = None,
+    pitch_range: str | Iterable[float] | None = None,
     channels: str | int | Iterable[int] | None = None,
     track: int | None = None,
     resample: int | None = None,

@@ -40,6 +40,7 @@ def describe(
     corners: str | Iterable[float] | None = None,
     signature_run: int | None = None,
     signature_hi_edge: float | None = None,
+    pitch_range: str | Iterable[float] | None = None,
     channels: str | int | Iterable[int] | None = None,
     track: int | None = None,
     resample: int | None = None,

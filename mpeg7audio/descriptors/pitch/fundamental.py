@@ -11,14 +11,15 @@ from mpeg7audio.description.arrays import Array, blocks
 from mpeg7audio.description.series import Series
 from mpeg7audio.descriptors.pitch.periods import LO_LIMIT
 
-HI_LIMIT = 5000.0
 VOICED = 0.6
 
 
-def fundamental(period: Array, periodicity: Array, hi_limit: float) -> tuple[Array, Array]:
+def fundamental(
+    period: Array, periodicity: Array, lo_limit: float, hi_limit: float
+) -> tuple[Array, Array]:
     """Each frame's pitch and confidence, from its best period in seconds and that peak's height."""
     hertz = 1 / np.maximum(period, 1e-9)
-    voiced = (periodicity >= VOICED) & (hertz >= LO_LIMIT) & (hertz <= hi_limit)
+    voiced = (periodicity >= VOICED) & (hertz >= lo_limit) & (hertz <= hi_limit)
     return np.where(voiced, hertz, 0), np.where(voiced, periodicity, 0)
 
 
@@ -29,19 +30,20 @@ class Fundamental(Extractor):
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)
-        self.hi_limit = min(HI_LIMIT, analysis.rate / 2)
+        low, high = analysis.settings.pitch_range
+        self.lo_limit, self.hi_limit = max(low, LO_LIMIT), min(high, analysis.rate / 2)
 
     def measure(self, stretch: Stretch) -> Tracks:
         period, periodicity = stretch.tracks["period"], stretch.tracks["periodicity"]
-        hertz, confidence = fundamental(period, periodicity, self.hi_limit)
+        hertz, confidence = fundamental(period, periodicity, self.lo_limit, self.hi_limit)
         return {"fundamental": hertz, "confidence": confidence}
 
     def finish(self, measured: Measured) -> Extracted:
         fields = {"raw": measured.tracks["fundamental"], "weight": measured.tracks["confidence"]}
         if not any(block.any() for block in blocks(fields["weight"])):
-            limits = f"{LO_LIMIT:g} and {self.hi_limit:g} Hz"
+            limits = f"{self.lo_limit:g} and {self.hi_limit:g} Hz"
             return Extracted(notes=(f"no fundamental: no frame has a pitch between {limits}",))
-        attributes = {"loLimit": LO_LIMIT, "hiLimit": self.hi_limit}
+        attributes = {"loLimit": self.lo_limit, "hiLimit": self.hi_limit}
         return Extracted((Series("fundamental", fields, self.analysis.settings.hop, attributes),))
 
 
