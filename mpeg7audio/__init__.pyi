@@ -7,8 +7,10 @@ from .description.description import Segment as Segment
 from .description.description import Silence as Silence
 from .description.media import Creation as Creation
 from .description.media import Creator as Creator
+from .description.media import Identifier as Identifier
 from .description.media import Media as Media
-from .description.origin import Identifier as Identifier
+from .description.media import Position as Position
+from .description.media import Tag as Tag
 from .description.series import Series as Series
 from .errors import InputError as InputError
 from .errors import Mpeg7AudioError as Mpeg7AudioError

@@ -41,6 +41,12 @@ class NotMediaError(WrongKindError):
     """A file holds no audio in any known format."""
 
 
+class EmptyTrackError(InputError):
+    """An audio track is declared, and has no packets. Its file has so many `tracks`."""
+
+    tracks = 1
+
+
 class OutputError(FileError):
     """An output cannot be written. Whatever had its name before is untouched."""
 

@@ -67,7 +67,9 @@ def encode(
             ]
         )
         if video:
-            pictures = container.add_stream("mpeg4", 5, width=32, height=32)
+            pictures = container.add_stream(
+                "flv" if str(path).endswith("flv") else "mpeg4", 5, width=32, height=32
+            )
         tracks = [np.atleast_2d(t) for t in (samples, second_track) if t is not None]
         layouts = [{1: "mono", 2: "stereo"}.get(len(t), f"{len(t)}c") for t in tracks]
         streams = [
@@ -90,3 +92,14 @@ def encode(
                 container.mux(pictures.encode(av.VideoFrame.from_ndarray(black, "rgb24")))
             container.mux(pictures.encode(None))
     return path
+
+
+def id3(version=3, **frames):
+    """An ID3v2 tag. Each frame's bytes start with that of their encoding."""
+
+    def seven_bits(number):
+        return bytes(number >> shift & 127 for shift in (21, 14, 7, 0))
+
+    size = seven_bits if version == 4 else struct.Struct(">I").pack
+    body = b"".join(name.encode() + size(len(raw)) + b"\0\0" + raw for name, raw in frames.items())
+    return b"ID3" + bytes([version, 0, 0]) + seven_bits(len(body)) + body

@@ -2,16 +2,17 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from fractions import Fraction
 
 import numpy as np
 
 from mpeg7audio.analysis.extractor import Analysis, Extracted, Extractor, Measured, Tracks
+from mpeg7audio.analysis.mixing import CANCELLED, Mixer
 from mpeg7audio.analysis.settings import Settings
 from mpeg7audio.analysis.stretch import Stretch, stretches
 from mpeg7audio.audio.stream import AudioStream, Opener
-from mpeg7audio.description.arrays import Array, Spool
+from mpeg7audio.description.arrays import Spool
 from mpeg7audio.errors import InputError
 from mpeg7audio.numerics import single_threaded_blas
 from mpeg7audio.threads import Progress, map_in_threads
@@ -27,27 +28,24 @@ LIGHT_FACTOR = 8
 LOUDEST = 1e26
 NOT_SOUND = "holds samples that are NaN, infinite or absurdly large"
 
-# Channels cancel when their sum has under this share of the energy that unrelated ones would.
-CANCELLING = 0.02
-_ENERGIES = "channel energies"
-
 # Gives the extractor of a family.
 Lookup = Callable[[str], type[Extractor]]
 
 
 @dataclass(frozen=True)
 class _Reading:
-    """How the recording is read: who opens it, and which of the chosen channels are mixed."""
+    """How the recording is read: who opens it, and how its channels are mixed."""
 
     opener: Opener
     analysis: Analysis
     progress: Progress | None
-    mixed: slice
+    mixer: Mixer
 
     def tracks(self, stream: AudioStream, extractors: Sequence[Extractor]) -> tuple[Tracks, int]:
         """Every extractor's joined rows, and the number of samples."""
         analysis = self.analysis
-        after = max(extractor.after for extractor in extractors)
+        before = max((each.before for each in extractors), default=0) + self.mixer.context
+        after = max((each.after for each in extractors), default=0) + self.mixer.context
         frames = int(STRETCH_FRAMES * analysis.framing.step)
         usual = min(STRETCH_SAMPLES, frames)
         if all(each.light for each in extractors):
@@ -61,18 +59,14 @@ class _Reading:
             with np.errstate(all="ignore"):
                 if not np.vecdot(stretch.channels, stretch.channels).max() < LOUDEST:
                     raise InputError(stream.name, NOT_SOUND)
-            mixed = stretch.channels[self.mixed]
-            stretch.mono = mixed[0] if len(mixed) == 1 else mixed.mean(axis=0)
-            if len(mixed) > 1:
-                signals = (signal[stretch.own] for signal in (stretch.mono, *mixed))
-                stretch.tracks[_ENERGIES] = np.array([[x @ x for x in signals]], np.float64)
+            self.mixer.mix(stretch)
             for extractor in extractors:
                 stretch.tracks.update(extractor.measure(stretch))
             return stretch.tracks, stretch.end
 
         spools: defaultdict[str, Spool] = defaultdict(Spool)
         samples = 0
-        cut = stretches(stream.blocks, length, max(each.before for each in extractors), after)
+        cut = stretches(stream.blocks, length, before, after)
         for tracks, samples in map_in_threads(measure, cut, analysis.jobs):
             for name, block in tracks.items():
                 spools[name].append(block)
@@ -106,12 +100,9 @@ def extract(
             analysis = Analysis(stream.name, stream.rate, channels, settings, jobs)
             by_family = _extractors(analysis, settings.families, extractor_of, {})
             extractors = list(by_family.values())
-            reading = _Reading(opener, analysis, progress, slice(None))
+            reading = _Reading(opener, analysis, progress, Mixer(stream.rate, channels))
             tracks, samples = reading.tracks(stream, extractors)
-        loudest, notes = _cancellation(tracks.get(_ENERGIES), channels)
-        if loudest is not None:
-            reading = replace(reading, mixed=slice(loudest, loudest + 1))
-            tracks = reading.again(extractors)
+        notes = reading.mixer.notes(tracks.get(CANCELLED), samples)
         measured = Measured(samples, tracks, lambda extractor: reading.again([extractor]))
         results = []
         for family, extractor in by_family.items():
@@ -138,21 +129,3 @@ def _extractors(
             _extractors(analysis, extractor.needs, extractor_of, made)
             made[family] = extractor(analysis)
     return made
-
-
-def _cancellation(energies: Array | None, channels: Sequence[int]) -> tuple[int | None, list[str]]:
-    """The channel to describe in place of a mix that cancels, if any, and a note that says so."""
-    if energies is None:
-        return None, []
-    mix, unrelated = energies[:, 0], energies[:, 1:].sum(axis=1) / len(channels) ** 2
-    cancelled = mix < CANCELLING * unrelated
-    if not cancelled.any():
-        return None, []
-    loudest = int(energies[:, 1:].sum(axis=0).argmax())
-    share = "" if cancelled.all() else f" in {max(cancelled.mean(), 0.01):.0%} of the recording"
-    if mix.sum() >= CANCELLING * unrelated.sum() and cancelled.mean() < 0.5:
-        return None, [f"the channels cancel in the mix{share}; --channels describes one alone"]
-    return loudest, [
-        f"the channels cancel in the mix{share} (opposite phase), "
-        f"so channel {channels[loudest]} is described in its place"
-    ]

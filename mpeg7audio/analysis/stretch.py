@@ -22,7 +22,7 @@ class Stretch:
     offset: int
     # Float32, channels by samples.
     channels: Array
-    # The mean of the channels that are being described.
+    # The mix of the channels that are being described.
     mono: Array = field(init=False)
     # What the extractors before this one measured here.
     tracks: dict[str, Array] = field(default_factory=dict)

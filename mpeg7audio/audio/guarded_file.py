@@ -13,9 +13,11 @@ import os
 from collections.abc import Callable, Generator
 from functools import partial
 from types import SimpleNamespace
-from typing import Any, BinaryIO
+from typing import Any
 
 import av
+
+from mpeg7audio.audio.splices import Splice
 
 BUFFER_BYTES = 1 << 17
 
@@ -23,8 +25,8 @@ BUFFER_BYTES = 1 << 17
 class GuardedFile:
     """A context in which FFmpeg reads an open file. Leaving it raises what went wrong, if any."""
 
-    def __init__(self, file: BinaryIO, size: int) -> None:
-        self._file, self.size = file, size
+    def __init__(self, content: Splice) -> None:
+        self._content = content
         self._failure: BaseException | None = None
         # A seek is only noted, so it cannot fail, however absurd a damaged header makes it. The
         # initialiser of an exception is a built-in method that keeps its arguments and no more.
@@ -49,36 +51,20 @@ class GuardedFile:
         if self._failure is not None:
             raise self._failure
 
-    def container(
-        self,
-        options: dict[str, str],
-        *,
-        start: int = 0,
-        seekable: bool = True,
-        form: str | None = None,
-    ) -> "av.container.InputContainer":
-        """Open the media. Unless it is `seekable`, FFmpeg takes `start` as the start of a file."""
-        self._seek(start, os.SEEK_SET)
-        methods = SimpleNamespace(read=self._reads.send)
-        if seekable:
-            methods.seek, methods.tell = self._seek, partial(self._tells.send, None)
+    def container(self, options: dict[str, str], form: str | None) -> "av.container.InputContainer":
+        """Open the media. Bytes in its tags that are not UTF-8 are kept as surrogates."""
+        self._seek(0, os.SEEK_SET)
+        methods = SimpleNamespace(
+            read=self._reads.send, seek=self._seek, tell=partial(self._tells.send, None)
+        )
         return av.open(
             methods,
             "r",
             form,
             container_options=options,
-            metadata_errors="replace",
+            metadata_errors="surrogateescape",
             buffer_size=BUFFER_BYTES,
         )
-
-    def find(self, pattern: bytes, start: int) -> int | None:
-        """The first place of `pattern` from `start` on. Raises OSError."""
-        for first in range(start, self.size, BUFFER_BYTES):
-            self._file.seek(first)
-            place = self._file.read(BUFFER_BYTES + len(pattern)).find(pattern)
-            if place >= 0:
-                return first + place
-        return None
 
     def _guarded(
         self, function: Callable[[Any], Any], after_failure: object
@@ -98,13 +84,10 @@ class GuardedFile:
     def _position(self) -> int:
         # FFmpeg never seeks from the current position.
         offset, whence = self._last_seek.args
-        return int(self.size + offset if whence == os.SEEK_END else offset)
+        return int(self._content.size + offset if whence == os.SEEK_END else offset)
 
     def _read(self, count: int) -> bytes:
         position = self._position()
-        if not 0 <= position < self.size:
-            return b""
-        self._file.seek(position)
-        content = self._file.read(count)
+        content = self._content.at(position, count)
         self._seek(position + len(content), os.SEEK_SET)
         return content

@@ -62,10 +62,10 @@ def _channels_by_samples(samples: ArrayLike) -> Array:
 def _resampled(blocks: Iterator[Array], rate: int, new_rate: int) -> Iterator[Array]:
     import av
 
-    from mpeg7audio.audio.frames import blocks_of, frame_of
+    from mpeg7audio.audio.frames import resampled
 
     try:
-        yield from blocks_of((frame_of(block, rate) for block in blocks), new_rate, [])
+        yield from resampled(blocks, rate, new_rate)
     except (av.FFmpegError, OverflowError) as error:
-        problem = f"FFmpeg cannot resample this many channels, or from {rate} Hz: {error}"
+        problem = f"cannot be resampled from {rate} Hz: {error}"
         raise InputError(NAME, problem) from error

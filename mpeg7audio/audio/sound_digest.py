@@ -16,6 +16,8 @@ class SoundDigest:
     def __init__(self, codec: av.Codec) -> None:
         self._by_samples = codec.lossless and not codec.lossy
         self._format = ""
+        # The start of the first packet that decoded, which tells MPEG audio's layer.
+        self.first_bytes = b""
         # One for each plane, so that it does not matter where a frame ends.
         self._hashes = [xxhash.xxh3_64()]
 
@@ -23,6 +25,7 @@ class SoundDigest:
         """Count the next packet."""
         if frames and not self._format:
             self._format = f"{frames[0].sample_rate} {frames[0].layout.nb_channels}"
+            self.first_bytes = bytes(packet)[:4]
         if self._by_samples:
             for frame in frames:
                 self._add_samples(frame)

@@ -19,14 +19,24 @@ BLOCK_SAMPLES = 1 << 16
 LOWEST_RATE, HIGHEST_RATE = 1000, 3_000_000
 # From the lowest rate to the highest that `resample` takes. Much more would fill memory at once.
 MOST_UPSAMPLING = 768
+# Channels cancel when their mean has under this share of the energy that unrelated ones would give.
+CANCELLING = 0.02
 
 
 class Chapter(NamedTuple):
-    """A titled stretch, in seconds."""
+    """A chapter, a track of a disc, a region or a cue point, in seconds."""
 
     start: Fraction
-    end: Fraction
-    title: str
+    # None if it lasts until the next one starts.
+    end: Fraction | None
+    creation: Creation | None
+
+
+class Damage(NamedTuple):
+    """A place at which sound is lost, in seconds. The length is 0 if it is not known."""
+
+    start: float
+    length: float
 
 
 @dataclass(frozen=True)
@@ -42,9 +52,13 @@ class AudioStream:
     # What the header claims. It sizes a progress bar, and nothing else.
     expected_seconds: float | None = None
     creation: Creation | None = None
-    chapters: tuple[Chapter, ...] = ()
-    # These two are complete once `blocks` is exhausted.
+    # How many audio tracks the file has, and the title and language of this one.
+    tracks: int = 1
+    track_creation: Creation | None = None
+    # These are complete once `blocks` is exhausted. Each piece of damage has a note too.
+    chapters: list[Chapter] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    damage: list[Damage] = field(default_factory=list)
     sound_digest: "SoundDigest | None" = None
 
     def __post_init__(self) -> None:
@@ -57,6 +71,12 @@ class AudioStream:
 
 # Opens a recording, as often as an analysis needs to read it.
 Opener = Callable[[], AbstractContextManager[AudioStream]]
+
+
+def cancels(mix: Array, channels: Array) -> Array:
+    """Whether channels with these energies, along the first axis, cancel in their mean."""
+    cancelled: Array = mix < CANCELLING * channels.sum(axis=0) / len(channels) ** 2
+    return cancelled
 
 
 def full_scale(samples: Array) -> Array:

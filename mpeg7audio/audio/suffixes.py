@@ -4,16 +4,16 @@ import os
 
 MEDIA_SUFFIXES = frozenset(
     """
-    3gp aac ac3 aif aifc aiff amr ape asf au avi bwf caf dsf dts dv eac3 flac flv m2ts m4a m4b
-    m4v mka mkv mov mp2 mp3 mp4 mpc mpeg mpg mts mxf oga ogg ogv opus ra rf64 rm shn snd sph spx
-    tta vob voc w64 wav wave webm wma wmv wv
+    3gp aac ac3 aif aifc aiff amr ape asf au avi bw64 bwf caf dff dsf dts dv eac3 flac flv m2ts
+    m4a m4b m4v mka mkv mov mp1 mp2 mp3 mp4 mpc mpeg mpg mts mxf oga ogg ogv opus ra rf64 rm shn
+    snd sph spx tak tta vob voc w64 wav wave webm wma wmv wv
     """.split()
 )
 # Samples with no header. They cannot be described, but they are recordings all the same.
 HEADERLESS_SUFFIXES = frozenset(("alaw", "g722", "gsm", "pcm", "raw", "sln", "ulaw", "vox"))
 _OTHER_SUFFIXES = frozenset(
     """
-    7z accurip asd bak bmp bz2 crc css csv cue db doc docx ds_store ffp gif gz heic htm html ico
+    7z accurip asd bmp bz2 crc css csv cue db doc docx ds_store ffp gif gz heic htm html ico
     index index-journal ini jp2 jpeg jpg js json jsonl lnk log lrc m3u m3u8 md md5 mp7 mpeg7 nfo
     npy npz ods odt par2 parquet pdf pk pkf pls png psd py rar reapeaks rtf sfk sfv sh sha1 sha256
     sha512 sqlite srt st5 svg tar tif tiff toml torrent tsv txt url vtt webp xls xlsx xml xmp xsd

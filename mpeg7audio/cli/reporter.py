@@ -5,6 +5,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING, Any
 
 from mpeg7audio.cli.console import Bar, print_error, print_message
+from mpeg7audio.document.names import is_document
 from mpeg7audio.text import counted
 
 if TYPE_CHECKING:
@@ -35,7 +36,7 @@ class Reporter:
             return verb(*arguments, **self._options, progress=self._bar.update, watch=self._watch)
         finally:
             Bar.hide()
-            if self._skipped and not self._verbose:
+            if self._skipped:
                 names = ", ".join(self._skipped[:NAMED_SKIPS])
                 if len(self._skipped) > NAMED_SKIPS:
                     names += " and more, which --verbose names"
@@ -47,9 +48,12 @@ class Reporter:
 
     def _watch(self, outcome: "Outcome[Any]") -> None:
         if outcome.skipped:
-            self._skipped.append(outcome.file)
-            if self._verbose:
+            # A file that was tried may be a recording whose header is lost, so it is always named.
+            was_tried = outcome.source.doubtful and not outcome.source.skipped
+            if self._verbose or (was_tried and not is_document(outcome.file)):
                 print_message(f"note: skipped {outcome.file}: {outcome.skipped}")
+            else:
+                self._skipped.append(outcome.file)
             return
         if outcome.value is None:
             self.failed += 1

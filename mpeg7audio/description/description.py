@@ -17,8 +17,8 @@ from mpeg7audio.description.conversion import (
     settle,
 )
 from mpeg7audio.description.kinds import KINDS, members
-from mpeg7audio.description.media import Creation, Media
-from mpeg7audio.description.origin import Identifier, Origin
+from mpeg7audio.description.media import LICENCE, Creation, Identifier, Media
+from mpeg7audio.description.origin import Origin
 from mpeg7audio.description.provenance import StoredFile
 from mpeg7audio.description.series import Series
 from mpeg7audio.description.sound_model import ClassificationModel
@@ -142,17 +142,24 @@ class Segment:
 
     @property
     def identifiers(self) -> tuple[Identifier, ...]:
-        """The identifiers in its document, but for the locator or checksum that `media` has."""
-        if self.origin is None:
-            return ()
-        return tuple(self.origin.source.identifiers.get(self.origin.number, ()))
+        """All its identifiers, but for the locator or checksum that `media` has."""
+        found = []
+        if self.media and self.media.identifier:
+            found.append(self.media.identifier)
+        if self.creation:
+            found += self.creation.identifiers
+        if self.origin:
+            found += self.origin.source.identifiers.get(self.origin.number, ())
+        return tuple(found)
 
     @property
     def rights(self) -> tuple[Identifier, ...]:
-        """The copyright in `creation`, and then every other statement of rights in its document."""
+        """The copyright and licence in `creation`, and then any other statement of rights."""
         found = []
         if self.creation and self.creation.rights:
             found.append(Identifier("CopyrightString", self.creation.rights))
+        if self.creation and self.creation.licence:
+            found.append(Identifier("RightsID", self.creation.licence, LICENCE))
         if self.origin:
             found += self.origin.source.rights.get(self.origin.number, ())
         return tuple(found)

@@ -145,7 +145,7 @@ _MEASURE_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 _RESERVED = {
     *FAMILIES,
     *("all", "default", "model", "file", "time", "duration", "label", "segment", "error_event"),
-    *("media", "creation", "identifier", "rights", "setting", "description"),
+    *("media", "creation", "identifier", "rights", "tag", "setting", "description"),
 }
 
 

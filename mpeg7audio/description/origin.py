@@ -9,22 +9,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from mpeg7audio.description.media import Identifier
+
 # The attribute that numbers the elements which were read as objects. It is never written.
 MARK = "mpeg7audio-mark"
 # The root stands in for the main segment of a document that has none.
 ROOT_MARK = 0
 
 _SMALL = 50_000
-
-
-@dataclass(frozen=True)
-class Identifier:
-    """An identifier, or a statement of rights. `kind` is its element, such as `RightsID`."""
-
-    kind: str
-    text: str
-    # The scheme that it belongs to, such as ISRC or UMID.
-    type: str | None = None
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,6 @@
 """The options that shape a description."""
 
+import codecs
 import re
 from collections.abc import Iterable
 from fractions import Fraction
@@ -129,6 +130,14 @@ def _base_uri(value: Any, flag: str) -> str:
     return base if not base or base.endswith(("/", ":", "=")) else f"{base}/"
 
 
+def _encoding(value: Any, flag: str) -> str:
+    try:
+        b"a".decode(parsers.text(value, flag), "replace")
+    except LookupError:
+        raise UsageError(f"{flag} must be an encoding such as cp1251, not {value!r:.60}") from None
+    return codecs.lookup(value).name
+
+
 _FREQUENCY = Number(0.9, 1.1e6)
 _BASES = Choice("svd", "pca", "ica", "nmf")
 _EDITIONS = Choice(2001, 2004)
@@ -182,7 +191,7 @@ PITCH_RANGE = Option(
 CHANNELS = Option(
     "channels", _channels, "Mix only these channels, counted from 1.", "N,...", default_note="all"
 )
-TRACK = Option("track", Whole(1), "Audio track of the file, counted from 1.", "N", 1)
+TRACK = Option("track", Whole(1), "Only this audio track, counted from 1.", "N", default_note="all")
 RESAMPLE = Option(
     "resample", Whole(LOWEST_RESAMPLING, HIGHEST_RESAMPLING), "Analyse at this sample rate.", "HZ"
 )
@@ -206,6 +215,13 @@ SCHEMA_VERSION = Option(
     str(_EDITIONS),
     default_note="2001, unless a descriptor needs 2004",
 )
+TAG_ENCODING = Option(
+    "tag_encoding",
+    _encoding,
+    "The code page of tags and cue sheets that are not Unicode, such as cp1251 or shift_jis.",
+    "NAME",
+    default_note="Latin-1, as Windows writes it",
+)
 
 # These become the Settings of an analysis.
 ANALYSIS = (
@@ -218,4 +234,6 @@ DESCRIBING = (
     SCHEMA_VERSION,
     Option("checksum", parsers.switch, "Record each media file's SHA-256."),
     Option("base_uri", _base_uri, "Put this before each locator.", "URI"),
+    TAG_ENCODING,
+    Option("strict", parsers.switch, "Fail on a recording that is cut off, damaged or has holes."),
 )

@@ -15,7 +15,7 @@ import numpy as np
 from mpeg7audio.description.arrays import BLOCK_VALUES, Array, rows
 from mpeg7audio.description.bands import Bands
 from mpeg7audio.description.description import Description, Segment
-from mpeg7audio.description.media import Creator
+from mpeg7audio.description.media import Creator, Identifier, Tag
 from mpeg7audio.description.series import Series
 from mpeg7audio.description.sound_model import SoundModel
 from mpeg7audio.text import printable
@@ -240,14 +240,17 @@ def metadata(segment: Segment) -> Iterator[tuple[str, str, str]]:
             for each in value if isinstance(value, tuple) else (value,):
                 if isinstance(each, Creator):
                     yield group, each.role or "creator", each.name
+                elif isinstance(each, Tag):
+                    yield "tag", f"{each.source} {each.name}", each.text
+                elif isinstance(each, Identifier):
+                    continue
                 elif isinstance(each, Fraction | float):
                     yield group, field, f"{float(each):.15g}"
                 elif each not in (None, "", False):
                     yield group, field, str(each)
-    rights = segment.rights
-    # The first is the copyright of `creation`, which has had its row.
-    if segment.creation and segment.creation.rights:
-        rights = rights[1:]
+    # The copyright and the licence of `creation` come first, and have had their rows.
+    creation = segment.creation
+    rights = segment.rights[bool(creation.rights) + bool(creation.licence) if creation else 0 :]
     for group, stated in (("identifier", segment.identifiers), ("rights", rights)):
         for each in stated:
             yield group, f"{each.kind} ({each.type})" if each.type else each.kind, each.text

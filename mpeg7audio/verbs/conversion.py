@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Literal
 
+from mpeg7audio.audio.sidecars import cue_sheet_of
 from mpeg7audio.batch.contents import content_digest, state_of
 from mpeg7audio.batch.destination import Destination
 from mpeg7audio.batch.inputs import Input
@@ -69,7 +70,8 @@ class Conversion:
         if not self.force and self._is_current(source, earlier, content):
             return self._current(source, earlier)
         model = self.request.model.source if self.request.model else None
-        output = output_for(source, self.destination, Sealed("describe"), self.force, model)
+        others = model, cue_sheet_of(source.path)
+        output = output_for(source, self.destination, Sealed("describe"), self.force, *others)
         checksum = checksum_of(source.path) if earlier.checksum else None
         guards_sound = self.destination.is_mirror and not self.replace_changed
         if not self.replace_changed:
@@ -98,6 +100,8 @@ class Conversion:
         self.destination.prepare(source)
         output.durable = earlier.checksum is not None
         write_document(description, output, "describe", threads)
+        if self.request.strict:
+            stamps.refuse_damage(source.path, description.settings, description.notes)
         return Record(
             source.path,
             "described",
@@ -112,7 +116,8 @@ class Conversion:
         """Whether describing it again would give the same. Only content counts, never times."""
         return (
             earlier.stamp is not None
-            and (earlier.stamp.request, earlier.stamp.content) == (self.request.digest, content)
+            and earlier.stamp.content == content
+            and earlier.stamp.request == self.request.digest_for(source.path)
             and (earlier.checksum is not None or not self.request.checksum)
             and stamps.uri_in(earlier.head) == self._uri(source)
             and seal_of(earlier.path) == Seal("intact", "describe")
@@ -122,13 +127,16 @@ class Conversion:
         if not self.dry_run:
             # The recording may have been made private since.
             Readers.of([source]).restrict(earlier.path)
+        notes = stamps.notes_in(earlier.head)
+        if self.request.strict:
+            stamps.refuse_damage(source.path, stamps.settings_in(earlier.head), notes)
         return Record(
             source.path,
             "current",
             duration=stamps.duration_in(earlier.head),
             output=earlier.path,
             size=os.path.getsize(earlier.path),
-            notes=stamps.notes_in(earlier.head),
+            notes=notes,
         )
 
     def _uri(self, source: Input) -> str:

@@ -56,6 +56,8 @@ def convert(
     schema_version: int | str | None = None,
     checksum: bool = False,
     base_uri: str | None = None,
+    tag_encoding: str | None = None,
+    strict: bool = False,
     relative_to_output: bool = False,
     gzip: bool = False,
     force: bool = False,

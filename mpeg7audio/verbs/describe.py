@@ -19,6 +19,7 @@ from mpeg7audio.threads import Progress
 from mpeg7audio.verbs.describing import Source, describe_source
 from mpeg7audio.verbs.inputs import RECORDINGS, Batch, OneOrMany, is_many, is_path
 from mpeg7audio.verbs.request import Request
+from mpeg7audio.verbs.stamps import refuse_damage
 
 if TYPE_CHECKING:
     from mpeg7audio.verbs.model import Model
@@ -50,6 +51,8 @@ def describe(
     schema_version: int | str | None = None,
     checksum: bool = False,
     base_uri: str | None = None,
+    tag_encoding: str | None = None,
+    strict: bool = False,
     jobs: int | None = None,
     progress: Progress | None = None,
     watch: Watch | None = None,
@@ -88,4 +91,7 @@ def _files_or_channels(items: list[Any]) -> Any:
 def _describe(
     request: Request, rate: float | None, progress: Progress | None, source: Input, threads: int
 ) -> Description:
-    return describe_source(source, request, rate, threads, progress)
+    description = describe_source(source, request, rate, threads, progress)
+    if request.strict:
+        refuse_damage(source.path, description.settings, description.notes)
+    return description

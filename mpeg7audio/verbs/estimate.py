@@ -9,7 +9,7 @@ from mpeg7audio.audio.decoder import open_file
 from mpeg7audio.audio.samples import open_samples
 from mpeg7audio.batch.outputs import GZIP_LEVEL
 from mpeg7audio.document.writing.writer import serialize
-from mpeg7audio.verbs.describing import describe_stream
+from mpeg7audio.verbs.measuring import describe_stream
 from mpeg7audio.verbs.request import Request
 
 SHORT_SECONDS, LONG_SECONDS, LONGEST_SECONDS = 1, 11, 121
@@ -20,6 +20,7 @@ _sizes: dict[tuple[str, int, bool], tuple[float, float]] = {}
 def estimate(path: str, request: Request, compressed: bool) -> tuple[float, int]:
     """A recording's seconds, and the bytes of its description."""
     with open_file(path, request.track, request.resample) as stream:
+        tracks = 1 if request.track or request.settings.channels else stream.tracks
         seconds = stream.expected_seconds
         if seconds is None:
             seconds = sum(block.shape[1] for block in stream.blocks) / stream.rate
@@ -27,7 +28,7 @@ def estimate(path: str, request: Request, compressed: bool) -> tuple[float, int]
     if key not in _sizes:
         _sizes[key] = _fixed_and_per_second(request, stream.rate, compressed)
     fixed, per_second = _sizes[key]
-    return seconds, round(fixed + per_second * seconds)
+    return seconds, round(tracks * (fixed + per_second * seconds))
 
 
 def _fixed_and_per_second(request: Request, rate: int, compressed: bool) -> tuple[float, float]:

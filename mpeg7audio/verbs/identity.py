@@ -2,11 +2,12 @@
 
 import hashlib
 import os
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from mpeg7audio.document.seal import head_of
-from mpeg7audio.errors import InputError
+from mpeg7audio.errors import EmptyTrackError, InputError
 from mpeg7audio.files import STANDARD_OUTPUT
 from mpeg7audio.verbs.stamps import Stamp, checksum_in, track_in
 
@@ -22,6 +23,23 @@ def checksum_of(path: str) -> str:
     """A file's SHA-256, spelt as `Media.checksum` is."""
     with open(path, "rb") as file:
         return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
+
+
+def has_sound(recording: str, track: int | None, sound: str) -> bool:
+    """Whether a recording's tracks, from `track` on, have the digests in a stamp's `sound`."""
+    from mpeg7audio.audio.decoder import open_file
+
+    number = track or 1
+    while sound:
+        with suppress(EmptyTrackError), open_file(recording, number, None) as stream:
+            for _ in stream.blocks:
+                pass
+            digest = str(stream.sound_digest)
+            if not sound.startswith(digest) or (sound != digest and number == stream.tracks):
+                return False
+            sound = sound.removeprefix(digest)
+        number += 1
+    return True
 
 
 @dataclass(frozen=True)
@@ -49,12 +67,7 @@ class Earlier:
         """Raise if this describes another sound, as far as its stamp tells."""
         if not self.stamp or not self.stamp.sound or self.stamp.content == content:
             return
-        from mpeg7audio.audio.decoder import open_file
-
-        with open_file(recording, track_in(self.head), None) as stream:
-            for _ in stream.blocks:
-                pass
-        if str(stream.sound_digest) != self.stamp.sound:
+        if not has_sound(recording, track_in(self.head), self.stamp.sound):
             raise self._refusal(recording, "is another sound than the one described in")
 
     def check_measures(self, recording: str, fresh: "Description") -> None:

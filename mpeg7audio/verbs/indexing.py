@@ -17,7 +17,7 @@ from mpeg7audio.files import StrPath
 from mpeg7audio.retrieval.entry import Entry, entry_of
 from mpeg7audio.retrieval.origins import Origin, is_missing, place_of, times_of
 from mpeg7audio.retrieval.store import Store
-from mpeg7audio.verbs.describing import as_description, with_words
+from mpeg7audio.verbs.describing import as_signal, with_words
 from mpeg7audio.verbs.inputs import (
     Batch,
     load_decoder,
@@ -213,7 +213,7 @@ def _content_of(source: Input, threads: int) -> str:
 
 def _analysed(model: "Model | None", source: Input, threads: int) -> tuple[Entry, str]:
     content = _content_of(source, threads)
-    description = as_description(source, {"descriptors": "envelope,signature"}, None, threads)
+    description = as_signal(source, {"descriptors": "envelope,signature"}, None, threads)
     labelled = description
     if model:
         is_plain = Request.of(model.requirements()) == Request.of({"descriptors": "envelope"})

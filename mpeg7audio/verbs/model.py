@@ -17,7 +17,7 @@ from mpeg7audio.options.option import takes
 from mpeg7audio.options.shared import JOBS, SAMPLE_RATE
 from mpeg7audio.recognition.hmm.conversion import class_observations, gaussian_hmm
 from mpeg7audio.recognition.recognizer import Classification, Recognizer
-from mpeg7audio.verbs.describing import Source, as_description
+from mpeg7audio.verbs.describing import Source, as_signal
 
 
 class Model(Recognizer):
@@ -58,7 +58,7 @@ class Model(Recognizer):
         self, source: Source, sample_rate: float | None = None, *, jobs: int | None = None
     ) -> Description:
         """A description as it is, or audio described as this model needs."""
-        return as_description(source, self.requirements(), sample_rate, jobs)
+        return as_signal(source, self.requirements(), sample_rate, jobs)
 
     def to_hmmlearn(self) -> dict[str, Any]:
         """Each class as a `hmmlearn.hmm.GaussianHMM`, by its label.

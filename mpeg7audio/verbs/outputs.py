@@ -54,10 +54,13 @@ def output_of(path: str, kind: Kind, inputs: Sequence[str], force: bool) -> Outp
 
 
 def output_for(
-    source: Input, destination: Destination, kind: Kind, force: bool, model: str | None = None
+    source: Input, destination: Destination, kind: Kind, force: bool, *others: str | None
 ) -> Output:
-    """The output of one input of a run, checked before the work that would fill it."""
-    inputs = [source.path, *source.companions, *filter(None, [model])]
+    """The output of one input of a run, checked before the work that would fill it.
+
+    `others` are the files that the work reads besides, such as a model.
+    """
+    inputs = [source.path, *source.companions, *filter(None, others)]
     output = output_of(destination.target(source), kind, inputs, force)
     if destination.is_mirror:
         output.check()

@@ -10,6 +10,7 @@ from urllib.parse import quote
 
 from mpeg7audio import __version__
 from mpeg7audio.analysis.settings import Settings
+from mpeg7audio.audio.sidecars import cue_sheet_bytes
 from mpeg7audio.description.kinds import KINDS, STANDARD_FAMILIES
 from mpeg7audio.description.scale import Scale
 from mpeg7audio.document.names import EDITIONS
@@ -49,9 +50,11 @@ class Request:
     track: int | None = None
     resample: int | None = None
     base_uri: str = ""
-    # These two are left out of the digest's text. A checksum, once recorded, is always kept.
+    tag_encoding: str | None = None
+    # These three are left out of the digest's text. A checksum, once recorded, is always kept.
     model: Annotator | None = field(default=None, repr=False)
     checksum: bool = field(default=False, repr=False)
+    strict: bool = field(default=False, repr=False)
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Request":
@@ -83,6 +86,13 @@ class Request:
         """Changes whenever the same recording would get different numbers."""
         text = f"{__version__} {self!r} {self.model and self.model.digest}"
         return hashlib.sha256(text.encode()).hexdigest()[:16]
+
+    def digest_for(self, recording: str) -> str:
+        """The same, and it changes with the cue sheet beside the recording too."""
+        sheet = cue_sheet_bytes(recording)
+        return (
+            hashlib.sha256(self.digest.encode() + sheet).hexdigest()[:16] if sheet else self.digest
+        )
 
     def locator(self, relative: str) -> str:
         """The MediaUri for a path inside the archive."""

@@ -13,7 +13,7 @@ from mpeg7audio.options.option import chosen, takes
 from mpeg7audio.retrieval.entry import Query, histogram_of, sound_query
 from mpeg7audio.retrieval.searching import Match, Searcher
 from mpeg7audio.threads import Progress
-from mpeg7audio.verbs.describing import Source, as_description
+from mpeg7audio.verbs.describing import Source, as_signal
 from mpeg7audio.verbs.inputs import SOUNDS, Batch, OneOrMany
 
 if TYPE_CHECKING:
@@ -74,9 +74,7 @@ def _prepared(
     if model:
         return histogram_of(model.annotate(model.describe(source, rate, jobs=threads)))
     descriptors = "envelope,signature" if identify else "envelope"
-    return sound_query(
-        as_description(source, {"descriptors": descriptors}, rate, threads), identify
-    )
+    return sound_query(as_signal(source, {"descriptors": descriptors}, rate, threads), identify)
 
 
 @takes(*verbs.SEARCH)

@@ -17,7 +17,7 @@ from mpeg7audio.options.option import takes
 from mpeg7audio.recognition.timeline import timeline
 from mpeg7audio.tables.timelines import audacity_labels, timeline_json
 from mpeg7audio.threads import Progress
-from mpeg7audio.verbs.describing import Source, as_description
+from mpeg7audio.verbs.describing import Source, as_signal
 from mpeg7audio.verbs.inputs import SOUNDS, Batch, OneOrMany
 from mpeg7audio.verbs.model import Model, as_model
 from mpeg7audio.verbs.outputs import Sealed, output_for, output_of
@@ -73,7 +73,7 @@ class _Labeller:
     def timeline(self, source: Input, threads: int) -> Description:
         needs = dict(self.model.requirements())
         needs["descriptors"] = f"{needs['descriptors']},envelope"
-        description = as_description(source, needs, self.sample_rate, threads)
+        description = as_signal(source, needs, self.sample_rate, threads)
         labelled = timeline(self.model, description, self.switch_cost, self.silence)
         # It has lost its descriptors, so it may not be saved back over a description.
         return replace(labelled, stored_in=None).result_of("segment")

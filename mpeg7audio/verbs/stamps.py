@@ -1,11 +1,18 @@
 """What the head of a description says about the recording that it was made from."""
 
 import re
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from html import unescape
 
 from mpeg7audio.description.times import parse_duration
+from mpeg7audio.errors import InputError
 
+# The setting that counts the places at which a track has lost sound.
+DAMAGED = "damagedPlaces"
+NOTES_SHOWN = 3
+
+_SETTING = re.compile(rb'<Setting name="([^"]*)"')
 _STAMP = re.compile(rb'<Setting name="stamp" value="([0-9a-f]+) (\d+-[0-9a-f]+) ?([0-9a-f]*)"')
 _TRACK = re.compile(rb'<Setting name="track" value="([1-9]\d{0,5})"')
 _CHECKSUM = re.compile(rb"InstanceIdentifier [^>]*\btype=.sha256.[^>]*>\s*([0-9a-fA-F]{64})\s*<")
@@ -31,6 +38,11 @@ class Stamp:
         """The stamp in a document's first bytes."""
         match = _STAMP.search(head)
         return cls(*(part.decode() for part in match.groups())) if match else None
+
+    @staticmethod
+    def sounds_differ(one: str | None, other: str | None) -> bool:
+        """Each holds the digests of some tracks in a row. Only the tracks in both can differ."""
+        return bool(one and other and not one.startswith(other) and not other.startswith(one))
 
     @staticmethod
     def sound_in(stamp: str | None) -> str | None:
@@ -63,7 +75,18 @@ def duration_in(head: bytes) -> float | None:
     return float(parse_duration(match[1].decode())) if match else None
 
 
+def settings_in(head: bytes) -> list[str]:
+    """The names of the settings."""
+    return [name.decode(errors="replace") for name in _SETTING.findall(head)]
+
+
 def notes_in(head: bytes) -> tuple[str, ...]:
     """The notes about the recording and its analysis."""
     metadata = head.partition(b"</DescriptionMetadata>")[0]
     return tuple(unescape(note.decode()) for note in _NOTE.findall(metadata))
+
+
+def refuse_damage(path: str, settings: Iterable[str], notes: Sequence[str]) -> None:
+    """What `strict` does, given the names of a description's settings and its notes."""
+    if any(name.partition("#")[0] == DAMAGED for name in settings):
+        raise InputError(path, f"is not whole: {'; '.join(notes[:NOTES_SHOWN])}")

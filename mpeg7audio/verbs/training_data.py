@@ -14,7 +14,7 @@ from mpeg7audio.errors import InputError
 from mpeg7audio.recognition.corpus import Example, some_of
 from mpeg7audio.recognition.queries import refuse_model
 from mpeg7audio.threads import Progress
-from mpeg7audio.verbs.describing import as_description
+from mpeg7audio.verbs.describing import as_signal
 from mpeg7audio.verbs.examples import Data, read_examples
 from mpeg7audio.verbs.inputs import (
     load_decoder,
@@ -78,7 +78,7 @@ def _key(source: Input) -> object:
 def _describe(
     options: Mapping[str, Any], rate: float | None, source: Input, threads: int
 ) -> Description:
-    description = as_description(source, options, rate, threads)
+    description = as_signal(source, options, rate, threads)
     if source.doubtful:
         refuse_model(description)
     return description if description.source else replace(description, source=source.path)

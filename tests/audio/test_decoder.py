@@ -145,12 +145,12 @@ def test_a_cut_off_file_is_described_as_far_as_it_decodes(cli, tmp_path, name, s
 
 
 @pytest.mark.parametrize("name", ["a.flac", "a.mp3", "a.opus"])
-def test_damage_in_the_middle_is_stepped_over_and_noted(tmp_path, name):
+def test_damage_in_the_middle_is_filled_and_noted(tmp_path, name):
     content = bytearray(encode(tmp_path / name, noise(6, 48000), 48000).read_bytes())
     content[len(content) // 2 : len(content) // 2 + 900] = np.random.default_rng(0).bytes(900)
     (tmp_path / name).write_bytes(content)
     description = describe(tmp_path / name)
-    assert 3.9 < description.duration < 6
+    assert float(description.duration) == pytest.approx(6, abs=0.03)
     assert "damaged" in description.notes[0]
 
 

@@ -13,6 +13,7 @@ import pytest
 
 from mpeg7audio import InputError, Mpeg7AudioError, describe
 from mpeg7audio.audio import decoder
+from mpeg7audio.audio.guarded_file import GuardedFile
 from tests.recordings import encode, noise, tone, write_wave
 
 ROUNDS = int(os.environ.get("MPEG7AUDIO_ROUNDS", "10"))
@@ -111,7 +112,7 @@ def test_a_failure_in_any_read_stops_the_work(
         path.write_bytes(path.read_bytes() + link.read_bytes())
     reads = fail_reading(monkeypatch, failure, at=None)
     describe(path, descriptors="power")
-    assert sum(count > 100_000 for count in reads) > 0
+    assert sum(count > 20_000 for count in reads) > 0
     for at in range(1, len(reads) + 1):
         fail_reading(monkeypatch, failure, at)
         with pytest.raises(expected) as raised:
@@ -125,7 +126,7 @@ def test_a_failure_in_any_read_stops_the_work(
 def test_a_signal_that_comes_while_ffmpeg_runs_is_never_lost(tmp_path, monkeypatch):
     """Its handler runs in the first Python code that FFmpeg calls."""
     path = encode(tmp_path / "a.m4a", noise(1), codec="aac")
-    opened, lost, armed = decoder.GuardedFile.container, [], False
+    opened, lost, armed = GuardedFile.container, [], False
 
     def interrupt(*_):
         if armed:
@@ -142,7 +143,7 @@ def test_a_signal_that_comes_while_ffmpeg_runs_is_never_lost(tmp_path, monkeypat
             armed = False
         return opened(source, *arguments, **options)
 
-    monkeypatch.setattr(decoder.GuardedFile, "container", open_until_interrupted)
+    monkeypatch.setattr(GuardedFile, "container", open_until_interrupted)
     monkeypatch.setattr(sys, "unraisablehook", lost.append)
     before = signal.signal(signal.SIGVTALRM, interrupt)
     try:

@@ -2,7 +2,10 @@
 
 from collections.abc import Mapping
 
-from mpeg7audio.description.origin import Identifier, SourceXml
+from mpeg7audio.description.media import Identifier
+from mpeg7audio.description.origin import SourceXml
+from mpeg7audio.document.reading.creation import identifier_elements, licence_element
+from mpeg7audio.document.reading.media import ENTITY_IDENTIFIER
 from mpeg7audio.document.timing import is_segment
 from mpeg7audio.document.tree import Element, descendants, find, name_of, text_at, text_of
 
@@ -26,10 +29,14 @@ def list_identifiers(root: Element, marks: Mapping[Element, int], source: Source
 
 
 def _is_modelled(element: Element, segment: Element) -> bool:
-    """Whether it is the segment's `creation.rights`, `media.checksum` or `media.uri`."""
-    if element is find(segment, "CreationInformation/Creation/CopyrightString"):
-        return True
+    """Whether the segment's `creation` or `media` holds it."""
+    if find(segment, "CreationInformation/Creation") is not None:
+        copyright = find(segment, "CreationInformation/Creation/CopyrightString")
+        if element in (copyright, licence_element(segment), *identifier_elements(segment)):
+            return True
     profile = find(segment, "MediaInformation/MediaProfile")
+    if profile is not None and element is find(segment, ENTITY_IDENTIFIER):
+        return True
     first = None if profile is None else find(profile, "MediaInstance/InstanceIdentifier")
     if first is None or first is not element:
         return False

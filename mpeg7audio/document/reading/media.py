@@ -1,17 +1,18 @@
-"""MediaInformation and CreationInformation as `Media` and `Creation`."""
+"""MediaInformation as `Media`."""
 
-from mpeg7audio.description.media import Creation, Creator, Media
+from mpeg7audio.description.media import Identifier, Media
 from mpeg7audio.document.tree import (
     Element,
     attribute_at,
-    children,
     count_in,
-    descendants,
     find,
+    name_of,
     number_in,
     text_at,
     text_of,
 )
+
+ENTITY_IDENTIFIER = "MediaInformation/MediaIdentification/EntityIdentifier"
 
 
 def term_name(parent: Element, path: str) -> str | None:
@@ -42,7 +43,15 @@ def read_media(segment: Element) -> Media | None:
         bit_depth=None if sample is None else count_in(sample.get("bitsPer")),
         has_video=(term_name(profile, "MediaFormat/Content") or "").lower() == "audiovisual",
         checksum=_checksum(profile),
+        identifier=read_identifier(find(segment, ENTITY_IDENTIFIER)),
     )
+
+
+def read_identifier(element: Element | None) -> Identifier | None:
+    """An element of UniqueIDType, unless it is missing or empty."""
+    if element is None or not text_of(element).strip():
+        return None
+    return Identifier(name_of(element), text_of(element).strip(), element.get("type"))
 
 
 def _checksum(profile: Element) -> str | None:
@@ -51,53 +60,3 @@ def _checksum(profile: Element) -> str | None:
         return None
     algorithm = attribute_at(profile, identifier, "type") or ""
     return f"{algorithm}:{text_at(profile, identifier) or ''}"
-
-
-def title_element(creation: Element, kind: str) -> Element | None:
-    """The first Title whose type ends in `kind`, in lower case. Any title can be the main one."""
-    titles = children(creation, "Title")
-    for title in titles:
-        if title.get("type", "main").rpartition(":")[2].lower() == kind:
-            return title
-    return titles[0] if titles and kind == "main" else None
-
-
-def _title(creation: Element, kind: str) -> str | None:
-    title = title_element(creation, kind)
-    return None if title is None else text_of(title).strip()
-
-
-def read_creators(creation: Element) -> dict[Element, Creator]:
-    """Each Creator element that names its agent in place."""
-    found = {}
-    for credit in children(creation, "Creator"):
-        name = find(credit, "Agent/Name")
-        if name is not None:
-            parts = [text_of(part).strip() for part in (name, *descendants(name))]
-            found[credit] = Creator(" ".join(filter(None, parts)), term_name(credit, "Role") or "")
-    return found
-
-
-def read_tools(creation: Element) -> dict[Element, str]:
-    """The names of the tools that made the content."""
-    names = {tool: find(tool, "Tool/Name") for tool in children(creation, "CreationTool")}
-    return {tool: text_of(name) for tool, name in names.items() if name is not None}
-
-
-def read_creation(segment: Element) -> Creation | None:
-    """A segment's title, creators, date and rights."""
-    element = find(segment, "CreationInformation/Creation")
-    if element is None:
-        return None
-    return Creation(
-        title=_title(element, "main") or "",
-        album=_title(element, "albumtitle"),
-        track=_title(element, "track"),
-        abstract=text_at(element, "Abstract/FreeTextAnnotation"),
-        creators=tuple(read_creators(element).values()),
-        date=text_at(element, "CreationCoordinates/Date/TimePoint"),
-        tools=tuple(read_tools(element).values()),
-        rights=text_at(element, "CopyrightString"),
-        genre=term_name(segment, "CreationInformation/Classification/Genre"),
-        language=text_at(segment, "CreationInformation/Classification/Language"),
-    )

@@ -22,8 +22,9 @@ from mpeg7audio.document.reading.annotations import (
     silence_headers,
 )
 from mpeg7audio.document.reading.carrying import Carrier
+from mpeg7audio.document.reading.creation import is_tag, read_creation
 from mpeg7audio.document.reading.descriptors import Found, not_read, read_descriptors
-from mpeg7audio.document.reading.media import read_creation, read_media
+from mpeg7audio.document.reading.media import read_media
 from mpeg7audio.document.timing import Clock, Span, is_segment, top_segments
 from mpeg7audio.document.tree import (
     Element,
@@ -200,6 +201,8 @@ def _role(child: Element) -> str:
         return "silence" if type_name(child) == "SilenceType" else "tool"
     if name in ("MediaInformation", "MediaLocator"):
         return "media"
+    if name == "TextAnnotation" and is_tag(child):
+        return "tag"
     return "decomposition" if name.endswith("Decomposition") else name
 
 

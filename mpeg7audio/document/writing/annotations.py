@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from mpeg7audio.description.description import Annotation
 from mpeg7audio.document.reading.annotations import TEXT_TAGS, annotation_texts, read_annotation
+from mpeg7audio.document.reading.creation import is_tag
 from mpeg7audio.document.tree import Element, children, name_of, number_in, set_text
 from mpeg7audio.document.writing.draft import as_text
 from mpeg7audio.document.writing.editing import add, arrange, place, prune, put, put_attribute
@@ -24,7 +25,8 @@ def write_annotations(
     sources: Sources, segment: Element, carried: Carried | None, annotations: Sequence[Annotation]
 ) -> None:
     """Make a segment's element hold these annotations, in this order."""
-    unclaimed = dict.fromkeys(children(segment, "TextAnnotation") if carried else ())
+    present = children(segment, "TextAnnotation") if carried else []
+    unclaimed = dict.fromkeys(note for note in present if not is_tag(note))
     notes = []
     for members, note, _ in _runs(sources, segment, carried, annotations):
         origin = members[0].origin

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from mpeg7audio.description.description import Description, Segment
 from mpeg7audio.description.origin import ROOT_MARK
+from mpeg7audio.description.tracks import TRACKS
 from mpeg7audio.document.dialects.naming import set_type
 from mpeg7audio.document.names import BESIDE, XSI_TYPE
 from mpeg7audio.document.timing import is_segment, top_segments
@@ -156,7 +157,7 @@ class Divider:
         used[division.element] = division
 
     def _new_name(self, first: Segment) -> str:
-        if medium_of(self.element) == "Multimedia":
+        if medium_of(self.element) == "Multimedia" or first.criteria == TRACKS:
             return BY_SOURCE
         # A track stays a track in another description.
         if origin := first.origin:

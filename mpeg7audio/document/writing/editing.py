@@ -2,7 +2,8 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import TypeVar
+from dataclasses import fields
+from typing import Any, TypeVar
 
 from lxml import etree
 
@@ -182,6 +183,11 @@ def _exchange(present: list[Element], wanted: list[Element]) -> None:
             _move(node, marker.addprevious)
     for marker in places:
         remove(marker)
+
+
+def differences(old: Any, new: Any) -> set[str]:
+    """The names of the fields in which two dataclasses of one type differ."""
+    return {each.name for each in fields(new) if getattr(old, each.name) != getattr(new, each.name)}
 
 
 def put_list(

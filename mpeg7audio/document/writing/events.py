@@ -18,8 +18,8 @@ from mpeg7audio.document.writing.editing import (
     remove,
     rename,
 )
-from mpeg7audio.document.writing.media import put_term
 from mpeg7audio.document.writing.sources import Carried
+from mpeg7audio.document.writing.terms import put_term
 from mpeg7audio.document.writing.times import Times
 
 ERROR_CLASSES = "urn:mpeg:mpeg7:cs:ErrorClassCS"

@@ -25,6 +25,8 @@ ORDERS = {
     "MediaTime": """
         MediaTimePoint|MediaRelTimePoint|MediaRelIncrTimePoint MediaDuration|MediaIncrDuration
         """,
+    "MediaInformation": "MediaIdentification MediaProfile",
+    "MediaIdentification": "EntityIdentifier AudioDomain VideoDomain ImageDomain",
     "MediaProfile": "MediaFormat MediaTranscodingHints MediaQuality MediaInstance",
     "MediaLocator": "MediaUri StreamID MediaTime|BytePosition",
     "MediaFormat": """
@@ -33,9 +35,15 @@ ORDERS = {
         OtherCodingFormat
         """,
     "AudioCoding": "Format AudioChannels Sample Emphasis Presentation",
-    "CreationInformation": "Creation Classification RelatedMaterial",
+    "CreationInformation": "Header Creation Classification RelatedMaterial",
     "Creation": """
         Title TitleMedia Abstract Creator CreationCoordinates CreationTool CopyrightString
+        """,
+    "CreationCoordinates": "Location Date",
+    "UsageInformation": "Rights FinancialResults Availability UsageRecord",
+    "Place": """
+        Name NameTerm PlaceDescription Role GeographicPosition AstronomicalBody Region
+        AdministrativeUnit PostalAddress|StructuredPostalAddress InternalCoordinates
         """,
     "Creator": "Role Agent|AgentRef",
     "Classification": """

@@ -10,6 +10,7 @@ from mpeg7audio.document.reading.annotations import silence_marks
 from mpeg7audio.document.timing import Span
 from mpeg7audio.document.tree import Element, children, name_of
 from mpeg7audio.document.writing.annotations import write_annotations
+from mpeg7audio.document.writing.creation import write_creation
 from mpeg7audio.document.writing.decompositions import (
     BY_SOURCE,
     Divider,
@@ -21,7 +22,7 @@ from mpeg7audio.document.writing.decompositions import (
 from mpeg7audio.document.writing.draft import Draft, InvalidOutputError
 from mpeg7audio.document.writing.editing import add, put_attribute, remove
 from mpeg7audio.document.writing.events import write_events
-from mpeg7audio.document.writing.media import write_creation, write_media
+from mpeg7audio.document.writing.media import write_media
 from mpeg7audio.document.writing.series import SeriesWriter
 from mpeg7audio.document.writing.silences import Silences
 from mpeg7audio.document.writing.times import Times

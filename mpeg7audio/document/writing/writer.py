@@ -21,6 +21,8 @@ from mpeg7audio.document.writing.segments import SegmentWriter
 from mpeg7audio.document.writing.sources import Carried
 from mpeg7audio.document.writing.times import Times
 
+_WITH_TIME_CODES = ("mov", "mp4", "mxf", "matroska", "avi", "dv", "mpeg", "mpegts")
+
 
 def serialize(description: Description, *, jobs: int | None = None) -> Iterator[bytes]:
     """A description's XML, in pieces. Raises InvalidOutputError."""
@@ -71,7 +73,8 @@ def _time_code(description: Description) -> Fraction:
 def _write_metadata(draft: Draft, description: Description) -> None:
     settings = dict(description.settings)
     if _time_code(description):
-        settings["timeReferenceSource"] = "bext"
+        is_video = description.media and description.media.file_format in _WITH_TIME_CODES
+        settings["timeReferenceSource"] = "timecode" if is_video else "bext"
     if description.stamp:
         settings["stamp"] = description.stamp
     if draft.source is None:

@@ -1,0 +1,1 @@
+"""What files' own structures say about where their audio and their tags are."""

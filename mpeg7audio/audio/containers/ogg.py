@@ -1,0 +1,83 @@
+"""The pages of an Ogg file, and the links of a chained one, such as a recording of web radio."""
+
+import zlib
+from itertools import pairwise
+from typing import NamedTuple
+
+from mpeg7audio.audio.containers.parts import MOST_PARTS, Layout, LayoutError, Part
+from mpeg7audio.audio.splices import Splice
+
+LONGEST_PAGE = 65307
+
+_CAPTURE = b"OggS\0"
+_HEADER = 27
+_FIRST_PAGE, _LAST_PAGE = 0b010, 0b100
+_REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
+
+
+class Page(NamedTuple):
+    """A page that is whole, and whose checksum holds."""
+
+    end: int
+    flags: int
+    stream: bytes
+    number: int
+
+
+def page_at(content: Splice, offset: int) -> Page | None:
+    """The page that starts at `offset`, if a sound one does."""
+    head = content.at(offset, _HEADER + 255)
+    if len(head) < _HEADER or not head.startswith(_CAPTURE):
+        return None
+    # The header ends with the count of segments, and the length of each follows it.
+    segments = head[_HEADER - 1]
+    length = _HEADER + segments + sum(head[_HEADER : _HEADER + segments])
+    page = content.at(offset, length)
+    if len(page) < length or _checksum(page[:22] + bytes(4) + page[26:]) != page[22:26]:
+        return None
+    return Page(offset + length, page[5], page[14:18], int.from_bytes(page[18:22], "little"))
+
+
+def _checksum(page: bytes) -> bytes:
+    # Ogg's CRC is zlib's with the bits in the other order, and with no inversion at either end.
+    reflected = zlib.crc32(page.translate(_REVERSED_BITS), 0xFFFFFFFF) ^ 0xFFFFFFFF
+    return reflected.to_bytes(4, "big").translate(_REVERSED_BITS)
+
+
+def lacks_pages(content: Splice, start: int, stop: int) -> bool:
+    """Whether a page is broken or missing between those that begin at `start` and at `stop`."""
+    numbers: dict[bytes, int] = {}
+    while start <= stop:
+        page = page_at(content, start)
+        if page is None or numbers.get(page.stream, page.number - 1) != page.number - 1:
+            return True
+        numbers[page.stream] = page.number
+        start = page.end
+    return False
+
+
+def ogg_layout(content: Splice) -> Layout:
+    """A part for each link. FFmpeg would lose those that are unlike the first, and all of FLAC."""
+    starts, opening_end = [0], 0
+    for place in content.places_of(_CAPTURE + bytes([_FIRST_PAGE])):
+        if page := page_at(content, place):
+            # A link opens with the first page of each of its streams.
+            if place != opening_end:
+                starts.append(place)
+            opening_end = page.end
+        if len(starts) > MOST_PARTS:
+            raise LayoutError(f"has more than {MOST_PARTS:,} links")
+    links = [content.part(start, stop) for start, stop in pairwise([*starts, content.size])]
+    parts = [
+        Part(link, "ogg", _is_cut_off(link, is_last=link is links[-1]), is_settled=True)
+        for link in links
+    ]
+    return Layout(tuple(parts))
+
+
+def _is_cut_off(link: Splice, *, is_last: bool) -> bool:
+    first = max(link.size - LONGEST_PAGE, 0)
+    place = link.at(first, LONGEST_PAGE).rfind(_CAPTURE)
+    page = page_at(link, first + place) if place >= 0 else None
+    # Streaming servers start a new link without ending the one before.
+    return page is None or (is_last and not page.flags & _LAST_PAGE)

@@ -1,0 +1,109 @@
+"""All the frames of one audio track, through every part of its file."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack
+from dataclasses import replace
+from fractions import Fraction
+
+import av
+
+from mpeg7audio.audio import facts
+from mpeg7audio.audio.clock import Clock
+from mpeg7audio.audio.containers.parts import Layout, Part
+from mpeg7audio.audio.demuxing import Demuxed, demuxed
+from mpeg7audio.audio.metadata.player_tags import link_creation
+from mpeg7audio.audio.packets import Packets
+from mpeg7audio.audio.sound_digest import SoundDigest
+from mpeg7audio.audio.stream import Chapter, Damage
+from mpeg7audio.errors import InputError
+
+# Codecs pad or trim their ends by up to this much without anything being lost, in seconds.
+LENGTH_TOLERANCE = 0.25
+# FLAC states its exact length.
+FLAC_TOLERANCE = 1e-4
+
+
+class Track:
+    """A context in which a track is read. `opened` is its first part until `frames` passes that."""
+
+    def __init__(self, path: str, layout: Layout, number: int) -> None:
+        self.path, self.layout, self.number = path, layout, number
+        self.notes = [*layout.notes, *layout.damage]
+        self.damage: list[Damage] = []
+        # The links of a chained file that have titles of their own.
+        self.chapters: list[Chapter] = []
+        self._clock = Clock(self.notes, self.damage)
+        self._open_part = ExitStack()
+
+    def __enter__(self) -> "Track":
+        self._open(self.layout.parts[0])
+        self.digest = SoundDigest(self.opened.stream.codec_context.codec)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self._open_part.close()
+
+    def frames(self) -> Iterator[av.AudioFrame]:
+        """Every frame on the player's clock. Raises InputError if a part cannot be read at all."""
+        clock = self._clock
+        waiting = list(reversed(self.layout.parts[1:]))
+        origin = facts.origin_of(self.opened)
+        is_chained = bool(waiting) and self.opened.form == "ogg"
+        while True:
+            start, part = clock.seconds, self.opened.part
+            if is_chained and (creation := link_creation(self.opened)):
+                self.chapters.append(Chapter(Fraction(start).limit_denominator(), None, creation))
+            packets = Packets(self.opened, self.digest)
+            yield from clock.laid_out(packets, origin if packets.is_stamped else None)
+            if packets.next_file:
+                waiting.append(replace(part, content=part.content.part(packets.next_file)))
+            else:
+                yield from self._ending(packets, start)
+            if packets.lost_all and (start or waiting):
+                raise self._unreadable("none of it decodes")
+            if packets.lost_all:
+                raise InputError(self.path, "holds no samples that decode")
+            if not waiting:
+                break
+            try:
+                self._open(waiting.pop())
+            except InputError as error:
+                if not packets.next_file:
+                    raise self._unreadable(error.cause) from error
+                self._note_end(
+                    f"the file ends in bytes that do not decode, at {clock.seconds:.2f} s"
+                )
+                break
+            origin = None
+        clock.finish()
+        self.damage += [Damage(clock.seconds, 0) for _ in self.layout.damage]
+
+    def _open(self, part: Part) -> None:
+        self._open_part.close()
+        self.opened: Demuxed = self._open_part.enter_context(demuxed(self.path, part, self.number))
+
+    def _unreadable(self, cause: str) -> InputError:
+        place = f"{self._clock.seconds:.2f} s"
+        return InputError(self.path, f"its part from {place} on cannot be described: {cause}")
+
+    def _ending(self, packets: Packets, start: float) -> Iterator[av.AudioFrame]:
+        """Note it if a part that began at `start` ends badly. Gives the silence for a last loss."""
+        seconds = self._clock.seconds
+        promised = None if self._clock.has_jumped else facts.promised_seconds(self.opened)
+        tolerance = FLAC_TOLERANCE if self.opened.form == "flac" else LENGTH_TOLERANCE
+        missing = 0.0 if promised is None else start + promised - seconds
+        # The packets at a cut are part of that fault, and not one of their own.
+        if packets.cut_off or missing - (packets.last_loss or 0) > tolerance:
+            of = f" of {seconds + missing:.2f} s" if missing > tolerance else ""
+            fault = "cut off (truncated)" if packets.cut_off else "cut off (truncated) or damaged"
+            self._note_end(f"the file is {fault}: only {seconds:.2f} s{of} could be decoded")
+        elif packets.last_loss is not None and packets.may_end_in_junk:
+            self._note_end(
+                f"the file is cut off or ends in bytes that do not decode, at {seconds:.2f} s"
+            )
+        elif packets.last_loss is not None:
+            yield from self._clock.ended_by_loss(packets.last_loss)
+
+    def _note_end(self, note: str) -> None:
+        self.notes.append(note)
+        self.damage.append(Damage(self._clock.seconds, 0))
