@@ -1,5 +1,6 @@
 """The options that shape a description."""
 
+import codecs
 import re
 from collections.abc import Iterable
 from fractions import Fraction
@@ -20,6 +21,7 @@ from mpeg7audio.options.parsers import Choice, Number, Whole, words
 SHORTEST_HOP, LONGEST_HOP = Fraction(1, 10_000), Fraction(10)
 MAX_FILTERS = 256
 LOWEST_RESAMPLING, HIGHEST_RESAMPLING = 1000, 768_000
+LOWEST_PITCH, HIGHEST_PITCH = 30.0, 5000.0
 LARGEST_RATIO = 10**9
 LONGEST_SPAN = Fraction(10**6)
 
@@ -71,6 +73,21 @@ def _corners(value: Any, flag: str) -> tuple[float, ...]:
     return corners
 
 
+def _pitch_range(value: Any, flag: str) -> tuple[float, float]:
+    try:
+        low, high = map(float, words(value))
+    except (TypeError, ValueError):
+        raise UsageError(
+            f"{flag} must be two frequencies in Hz, such as 60,600; not {value!r:.60}"
+        ) from None
+    if not LOWEST_PITCH <= low < high <= HIGHEST_PITCH:
+        raise UsageError(
+            f"{flag} must be a lower and a higher frequency between {LOWEST_PITCH:g} and "
+            f"{HIGHEST_PITCH:g} Hz, not {low:g},{high:g}"
+        )
+    return low, high
+
+
 def _channels(value: Any, flag: str) -> tuple[int, ...]:
     names = words(str(value) if isinstance(value, Integral) else value)
     if not names or not all(name.isdecimal() and int(name) for name in names):
@@ -111,6 +128,14 @@ def _base_uri(value: Any, flag: str) -> str:
     rest = re.sub("%(?![0-9A-Fa-f]{2})", "%25", value.removeprefix(start))
     base = start + quote(rest, safe="%/:@!$&'()*+,;=?", errors="replace")
     return base if not base or base.endswith(("/", ":", "=")) else f"{base}/"
+
+
+def _encoding(value: Any, flag: str) -> str:
+    try:
+        b"a".decode(parsers.text(value, flag), "replace")
+    except LookupError:
+        raise UsageError(f"{flag} must be an encoding such as cp1251, not {value!r:.60}") from None
+    return codecs.lookup(value).name
 
 
 _FREQUENCY = Number(0.9, 1.1e6)
@@ -156,10 +181,17 @@ SIGNATURE_RUN = Option(
 SIGNATURE_HIGH_EDGE = Option(
     "signature_hi_edge", Number(500, HI_EDGE), "A signature's top.", "HZ", 4000.0
 )
+PITCH_RANGE = Option(
+    "pitch_range",
+    _pitch_range,
+    "Look for pitch only between these frequencies in Hz.",
+    "LOW,HIGH",
+    f"{LOWEST_PITCH:g},{HIGHEST_PITCH:g}",
+)
 CHANNELS = Option(
     "channels", _channels, "Mix only these channels, counted from 1.", "N,...", default_note="all"
 )
-TRACK = Option("track", Whole(1), "Audio track of the file, counted from 1.", "N", 1)
+TRACK = Option("track", Whole(1), "Only this audio track, counted from 1.", "N", default_note="all")
 RESAMPLE = Option(
     "resample", Whole(LOWEST_RESAMPLING, HIGHEST_RESAMPLING), "Analyse at this sample rate.", "HZ"
 )
@@ -183,11 +215,18 @@ SCHEMA_VERSION = Option(
     str(_EDITIONS),
     default_note="2001, unless a descriptor needs 2004",
 )
+TAG_ENCODING = Option(
+    "tag_encoding",
+    _encoding,
+    "The code page of tags and cue sheets that are not Unicode, such as cp1251 or shift_jis.",
+    "NAME",
+    default_note="Latin-1, as Windows writes it",
+)
 
 # These become the Settings of an analysis.
 ANALYSIS = (
     *(DESCRIPTORS, HOP, RESOLUTION, LOW_EDGE, HIGH_EDGE, BASIS, DIMENSIONS, FILTERS, CORNERS),
-    *(SIGNATURE_RUN, SIGNATURE_HIGH_EDGE, CHANNELS),
+    *(SIGNATURE_RUN, SIGNATURE_HIGH_EDGE, PITCH_RANGE, CHANNELS),
 )
 DESCRIBING = (
     *(*ANALYSIS, TRACK, RESAMPLE, SCALE, FIELDS),
@@ -195,4 +234,6 @@ DESCRIBING = (
     SCHEMA_VERSION,
     Option("checksum", parsers.switch, "Record each media file's SHA-256."),
     Option("base_uri", _base_uri, "Put this before each locator.", "URI"),
+    TAG_ENCODING,
+    Option("strict", parsers.switch, "Fail on a recording that is cut off, damaged or has holes."),
 )
