@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from typing import Literal, Self, overload
 
+from mpeg7audio.description.contents import NO_CONTENTS, Contents, Note, Word
 from mpeg7audio.description.conversion import (
     as_count,
     as_duration,
@@ -73,6 +74,8 @@ class ErrorEvent:
     duration: Fraction | None = None
     relevance: int = 0
     comment: str = ""
+    # False if its document gives no start that can be used. `start` is then its segment's.
+    is_timed: bool = field(default=True, compare=False, kw_only=True)
     origin: Origin | None = field(default=None, compare=False, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
@@ -111,6 +114,8 @@ class Segment:
     media: Media | None = None
     creation: Creation | None = None
     id: str | None = None
+    # False if its document gives no start that can be used. `start` is then its parent's.
+    is_timed: bool = field(default=True, compare=False, kw_only=True)
     origin: Origin | None = field(default=None, compare=False, repr=False, kw_only=True)
 
     def __post_init__(self) -> None:
@@ -163,6 +168,42 @@ class Segment:
         if self.origin:
             found += self.origin.source.rights.get(self.origin.number, ())
         return tuple(found)
+
+    @property
+    def words(self) -> tuple[Word, ...]:
+        """What was said, by the likeliest path through its SpokenContent."""
+        return tuple(link for link in self.lattice if link.kind == "word")
+
+    @property
+    def lattice(self) -> tuple[Word, ...]:
+        """Those words, with the recogniser's other guesses and its phones."""
+        return self._contents.lattice
+
+    @property
+    def melody(self) -> tuple[Note, ...]:
+        """The notes of its Melody."""
+        return self._contents.melody
+
+    @property
+    def shown_text(self) -> str | None:
+        """The text in this region of a picture, such as a caption."""
+        return self._contents.shown_text
+
+    @property
+    def concepts(self) -> tuple[str, ...]:
+        """The people, things, events and places that its Semantic names."""
+        return self._contents.concepts
+
+    @property
+    def other_tracks(self) -> tuple[Media, ...]:
+        """The format of each further sound track that its MediaFormat lists."""
+        return self._contents.other_tracks
+
+    @property
+    def _contents(self) -> Contents:
+        if self.origin is None:
+            return NO_CONTENTS
+        return self.origin.source.contents.get(self.origin.number, NO_CONTENTS)
 
     def with_segments(self, *segments: "Segment") -> Self:
         """A copy with these segments after its own."""

@@ -9,6 +9,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 
+from mpeg7audio.description.contents import Contents
 from mpeg7audio.description.media import Identifier
 
 # The attribute that numbers the elements which were read as objects. It is never written.
@@ -70,6 +71,7 @@ class SourceXml:
     tracks: dict[int, SoundTrack] = field(default_factory=dict)
     identifiers: dict[int, list[Identifier]] = field(default_factory=dict)
     rights: dict[int, list[Identifier]] = field(default_factory=dict)
+    contents: dict[int, Contents] = field(default_factory=dict)
 
     @property
     def xml(self) -> bytes:

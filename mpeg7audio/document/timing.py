@@ -5,12 +5,46 @@ from itertools import islice
 from typing import NamedTuple
 
 from mpeg7audio.description.times import DAY, day_number, parse_duration, parse_time_point
-from mpeg7audio.document.tree import Element, children, name_of, quoted, text_of
+from mpeg7audio.document.tree import (
+    Element,
+    children,
+    find_all,
+    name_of,
+    quoted,
+    text_of,
+    type_name,
+)
 
 # The elements that are segments wherever they stand. `Segment` may be of any medium.
-SEGMENT_TAGS = (
-    *("Audio", "Video", "AudioVisual", "Multimedia", "Segment"),
-    *("AudioSegment", "VideoSegment", "AudioVisualSegment"),
+INTERVAL_TAGS = (
+    *("Audio", "Video", "AudioVisual", "Multimedia", "Segment", "InkContent"),
+    *("AudioSegment", "VideoSegment", "AudioVisualSegment", "InkSegment"),
+    *("AnalyticEditedVideo", "Shot", "CompositionShot", "IntraCompositionShot"),
+    *("GlobalTransition", "CompositionTransition", "InternalTransition"),
+)
+# A still has an instant at most, and a moving region has its time in its locator.
+_STILLS = ("Image", "StillRegion", "StillRegion3D", "ImageText", "Mosaic")
+# VideoText is a type in the standard, and an element for Opencast.
+_MOVING_REGIONS = ("MovingRegion", "EditedMovingRegion", "AudioVisualRegion", "VideoText")
+_SEGMENTS = frozenset((*INTERVAL_TAGS, *_STILLS, *_MOVING_REGIONS)) - {"Mosaic"}
+# The types of a DescriptionUnit that is a segment. The others hold one.
+_SEGMENT_TYPES = frozenset(
+    f"{name}Type"
+    for name in (_SEGMENTS | {"Mosaic", "MultimediaSegment", "EditedVideo"})
+    - {"Audio", "Video", "AudioVisual", "Multimedia", "Image", "InkContent", "AnalyticEditedVideo"}
+)
+
+_NOT_SEGMENTS = ("CameraMotionSegmentType", "SummarySegmentType")
+
+POINT_TAGS = ("MediaTimePoint", "MediaRelTimePoint", "MediaRelIncrTimePoint")
+_LOCATORS = (
+    *("SpatioTemporalLocator", "SpatioTemporalMask"),
+    *("VisualSpatioTemporalLocator", "VisualSpatioTemporalMask"),
+)
+_TIME_HOLDERS = (
+    *("MediaTime", "TemporalMask", "AudioMediaTime", "AudioTemporalMask"),
+    *POINT_TAGS,
+    *_LOCATORS,
 )
 
 
@@ -22,11 +56,39 @@ class Span(NamedTuple):
 
 
 def is_segment(element: Element) -> bool:
-    """Whether an element is a segment in time."""
+    """Whether an element is a segment, in time or in a picture."""
     name = name_of(element)
     if name == "DescriptionUnit":
-        return any(value.endswith("SegmentType") for value in element.values())
-    return name in SEGMENT_TAGS
+        kind = type_name(element)
+        # Somebody's own type may extend a segment's.
+        is_own = kind.endswith("SegmentType") and not kind.endswith(_NOT_SEGMENTS)
+        return is_own or kind in _SEGMENT_TYPES
+    if name == "Segment":
+        return not type_name(element).endswith(_NOT_SEGMENTS)
+    return name in _SEGMENTS
+
+
+def is_still(segment: Element) -> bool:
+    """Whether a segment is a picture or a part of one."""
+    return (type_name(segment).removesuffix("Type") or name_of(segment)) in _STILLS
+
+
+def is_moving_region(segment: Element) -> bool:
+    """Whether a segment is a part of the frame, followed over time."""
+    return (type_name(segment).removesuffix("Type") or name_of(segment)) in _MOVING_REGIONS
+
+
+def times_of(segment: Element) -> list[Element]:
+    """The elements like MediaTime that make up a segment's time. A still is its own."""
+    for child in children(segment, *_TIME_HOLDERS):
+        name = name_of(child)
+        if name in POINT_TAGS:
+            return [segment] if is_still(segment) else []
+        if name.endswith("MediaTime"):
+            return [child]
+        if times := find_all(child, ".//MediaTime") if name in _LOCATORS else children(child):
+            return times
+    return []
 
 
 def segment_above(element: Element) -> Element | None:
@@ -65,13 +127,16 @@ class Clock:
 
     def of_segment(self, segment: Element) -> Span | None:
         """A segment's own time, or the hull of its mask. Raises ValueError."""
-        for child in children(segment, "MediaTime", "TemporalMask"):
-            if name_of(child) == "MediaTime":
-                return self.span(child)
-            if spans := [self.span(each) for each in children(child)]:
-                start = min(span.start for span in spans)
-                return Span(start, max(at + (length or 0) for at, length in spans) - start)
-        return None
+        times = times_of(segment)
+        if not times:
+            return None
+        if times[0] is segment:
+            return Span(self.span(segment).start, Fraction(0))
+        if len(times) == 1 and name_of(times[0]).endswith("MediaTime"):
+            return self.span(times[0])
+        spans = list(map(self.span, times))
+        start = min(span.start for span in spans)
+        return Span(start, max(at + (length or 0) for at, length in spans) - start)
 
     def span(self, time: Element) -> Span:
         """The meaning of an element like MediaTime. Raises ValueError."""
@@ -163,4 +228,7 @@ def _counted(element: Element) -> Fraction:
         )
     if len(text) > 20 or not text.removeprefix("-").removeprefix("+").isdecimal():
         raise ValueError(f"{quoted(text)} is not a count of time units")
-    return int(text) * parse_duration(holder.get("mediaTimeUnit"))
+    unit = parse_duration(holder.get("mediaTimeUnit"))
+    if unit <= 0:
+        raise ValueError(f"the mediaTimeUnit {quoted(holder.get('mediaTimeUnit'))} has no length")
+    return int(text) * unit

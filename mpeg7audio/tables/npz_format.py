@@ -38,14 +38,15 @@ def _whole(name: str, values: Array) -> Iterator[Piece]:
     return _array(name, values.shape, values.dtype, arrays.blocks(np.atleast_1d(values)))
 
 
-def _series(name: str, series: Series) -> Iterator[Piece]:
+def _series(name: str, series: Series, *, is_timed: bool = True) -> Iterator[Piece]:
     yield from _whole(name, series.values)
     for field, values in series.fields.items():
         if field != "raw":
             yield from _whole(f"{name}.{field}", values)
     if series.hop is not None:
         layout = (series.elements,), np.dtype(float)
-        yield from _array(f"{name}.times", *layout, (times for _, times, _ in spans(series)))
+        starts = (times for _, times, _ in spans(series, is_timed=is_timed))
+        yield from _array(f"{name}.times", *layout, starts)
         yield from _array(f"{name}.durations", *layout, (each for _, _, each in spans(series)))
     if (edges := series.band_edges) is not None:
         yield from _whole(f"{name}.band_edges", edges)
@@ -75,7 +76,7 @@ def _pieces(origin: Origin, description: Description) -> Iterator[Piece]:
     for number, segment in enumerate(description.walk()):
         folder = f"{prefix}segment_{number}/" if number else prefix
         for key, series in segment.descriptors.items():
-            yield from _series(folder + key, series)
+            yield from _series(folder + key, series, is_timed=segment.is_timed)
     for name, model in sound_models(description):
         if model.basis:
             yield from _series(f"{prefix}{name}.basis", model.basis)

@@ -14,7 +14,7 @@ import numpy as np
 
 from mpeg7audio.description.arrays import BLOCK_VALUES, Array, rows
 from mpeg7audio.description.bands import Bands
-from mpeg7audio.description.description import Description, Segment
+from mpeg7audio.description.description import Description, ErrorEvent, Segment
 from mpeg7audio.description.media import Creator, Identifier, Tag
 from mpeg7audio.description.series import Series
 from mpeg7audio.description.sound_model import SoundModel
@@ -22,6 +22,8 @@ from mpeg7audio.text import printable
 
 # Times are rounded to nanoseconds, so that equal times are equal in every series.
 TIME_DECIMALS = 9
+
+_MOST_IN_A_LINE = 100
 
 SQUARED_FIELDS = ("variance", "covariance", "variance_summed", "max_sq_dist")
 
@@ -75,15 +77,18 @@ def _edges(bands: Bands | None, outer: bool, columns: int) -> tuple[Array, Array
     return edges[:-1], edges[1:]
 
 
-def spans(series: Series, columns: int = 1) -> Iterator[tuple[slice, Array, Array]]:
+def spans(
+    series: Series, columns: int = 1, *, is_timed: bool = True
+) -> Iterator[tuple[slice, Array, Array]]:
     """A series over time in blocks: which elements, when each starts, and how long it lasts.
 
-    A block is small enough for the series' own width, and for `columns`.
+    A block is small enough for the series' own width, and for `columns`. Unless the series'
+    segment `is_timed`, the starts are NaN.
     """
     assert series.hop is not None
     widest = max(values[:1].size for values in series.fields.values())
     length = max(BLOCK_VALUES // max(widest, columns), 1)
-    hop, start = float(series.hop), float(series.start)
+    hop, start = float(series.hop), float(series.start) if is_timed else np.nan
     # Only a series with several ratios needs a list as long as itself.
     uneven = None if series.step is not None else np.repeat(*np.transpose(series.scaling))
     ratio = series.scaling[0].ratio if series.scaling else 1
@@ -125,14 +130,14 @@ def _parts(
     series: Series, values: Array, segment: Segment
 ) -> Iterator[tuple[str, Array, Array, Array]]:
     if series.hop is None:
-        whole = np.array([[_seconds(segment.start)], [_seconds(segment.duration)]], float)
+        whole = np.array([[_start(segment)], [_seconds(segment.duration)]], float)
         if series.kind.shape == "matrix":
             for index, function in enumerate(values.reshape(len(values), -1).T, 1):
                 yield f"_{index}", whole[0], whole[1], function[np.newaxis]
         else:
             yield "", whole[0], whole[1], values.reshape(1, -1)
         return
-    for chosen, times, durations in spans(series):
+    for chosen, times, durations in spans(series, is_timed=segment.is_timed):
         part = rows(values, chosen.start, chosen.stop)
         if part.ndim > 2:
             for index in range(part.shape[1]):
@@ -188,10 +193,14 @@ def _seconds(time: Fraction | None) -> float | None:
     return None if time is None else round(float(time), TIME_DECIMALS)
 
 
+def _start(timed: Segment | ErrorEvent) -> float | None:
+    return _seconds(timed.start) if timed.is_timed else None
+
+
 def facts(description: Description) -> Iterator[Fact]:
     """Segments with their labels and metadata, and how the description was made."""
     for number, segment in enumerate(description.walk()):
-        span = _seconds(segment.start), _seconds(segment.duration)
+        span = _start(segment), _seconds(segment.duration)
         yield Fact(number, "segment", "span", *span, text=segment.criteria)
         for note in segment.annotations:
             field = "label" if note.keyword else "annotation"
@@ -200,14 +209,16 @@ def facts(description: Description) -> Iterator[Fact]:
             yield Fact(number, "segment", "silence", *span, value=segment.silence.confidence)
         if segment.id:
             yield Fact(number, "segment", "id", *span, text=segment.id)
-        for group, field, text in metadata(segment):
+        for group, field, text in _catalogue(segment):
             yield Fact(number, group, field, *span, text=encodable(text))
+        yield from _word_facts(number, segment)
+        yield from _note_facts(number, segment)
         for event in segment.events:
             fault = Fact(
                 segment=number,
                 descriptor="error_event",
                 field="class",
-                time=_seconds(event.start),
+                time=_start(event),
                 duration=_seconds(event.duration),
                 component=event.channel,
                 value=float(event.relevance),
@@ -218,6 +229,25 @@ def facts(description: Description) -> Iterator[Fact]:
                 yield fault._replace(field="comment", text=event.comment)
     for group, field, text in _making(description):
         yield Fact(0, group, field, text=encodable(text))
+
+
+def _word_facts(number: int, segment: Segment) -> Iterator[Fact]:
+    for place, word in enumerate(segment.lattice):
+        span = _seconds(word.start), _seconds(word.duration)
+        yield Fact(number, "speech", word.kind, *span, place, word.probability, word.text)
+        if word.speaker:
+            yield Fact(number, "speech", "speaker", *span, place, text=word.speaker)
+
+
+def _note_facts(number: int, segment: Segment) -> Iterator[Fact]:
+    for place, note in enumerate(segment.melody):
+        fact = Fact(number, "melody", "note", _seconds(note.start), _seconds(note.duration), place)
+        yield fact._replace(value=note.frequency, text=note.name)
+        for field in ("interval", "contour", "beat"):
+            if (value := getattr(note, field)) is not None:
+                yield fact._replace(field=field, value=float(value))
+        if note.lyric:
+            yield fact._replace(field="lyric", text=note.lyric)
 
 
 def _making(description: Description) -> Iterator[tuple[str, str, str]]:
@@ -234,9 +264,25 @@ def _making(description: Description) -> Iterator[tuple[str, str, str]]:
 
 
 def metadata(segment: Segment) -> Iterator[tuple[str, str, str]]:
-    """A segment's creation, media, identifiers and rights, as (group, field, text)."""
-    for group, known in (("creation", segment.creation), ("media", segment.media)):
-        for field, value in (vars(known) if known else {}).items():
+    """What a segment says in words, as (group, field, text). Speech and melody are a line each."""
+    yield from _catalogue(segment)
+    for group, field, texts in (
+        ("speech", "words", [word.text for word in segment.words]),
+        ("melody", "melody", [note.name for note in segment.melody]),
+    ):
+        if texts:
+            more = f" and {len(texts) - _MOST_IN_A_LINE} more" if texts[_MOST_IN_A_LINE:] else ""
+            separator = ", " if any(" " in text for text in texts) else " "
+            yield group, field, separator.join(texts[:_MOST_IN_A_LINE]) + more
+
+
+def _catalogue(segment: Segment) -> Iterator[tuple[str, str, str]]:
+    """A segment's creation, media, contents, identifiers and rights."""
+    records = [("creation", "", segment.creation), ("media", "", segment.media)]
+    records += [("media", f"#{n}", track) for n, track in enumerate(segment.other_tracks, 2)]
+    for group, suffix, known in records:
+        for name, value in (vars(known) if known else {}).items():
+            field = name + suffix
             for each in value if isinstance(value, tuple) else (value,):
                 if isinstance(each, Creator):
                     yield group, each.role or "creator", each.name
@@ -248,6 +294,10 @@ def metadata(segment: Segment) -> Iterator[tuple[str, str, str]]:
                     yield group, field, f"{float(each):.15g}"
                 elif each not in (None, "", False):
                     yield group, field, str(each)
+    if segment.shown_text:
+        yield "content", "shown_text", segment.shown_text
+    for concept in segment.concepts:
+        yield "content", "concept", concept
     # The copyright and the licence of `creation` come first, and have had their rows.
     creation = segment.creation
     rights = segment.rights[bool(creation.rights) + bool(creation.licence) if creation else 0 :]

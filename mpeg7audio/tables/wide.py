@@ -79,7 +79,7 @@ def frames(description: Description) -> Iterator[Frames]:
             names = [name for key, series in group.items() for name in column_names(series, key)]
             fields = [values for series in group.values() for values in series.fields.values()]
             longest = max(group.values(), key=lambda series: series.elements)
-            for chosen, times, durations in spans(longest, len(names)):
+            for chosen, times, durations in spans(longest, len(names), is_timed=segment.is_timed):
                 parts = (_padded(values, chosen) for values in fields)
                 labels = labelled(times + durations / 2)
                 yield Frames(times, durations, labels, names, _side_by_side(parts, len(times)))
@@ -97,7 +97,8 @@ class _Labels:
     """The label at any time. Where segments overlap, the later in the document wins."""
 
     def __init__(self, description: Description) -> None:
-        labelled = [each for each in description.walk() if each.label or each.silence]
+        timed = (each for each in description.walk() if each.is_timed)
+        labelled = [each for each in timed if each.label or each.silence]
         self.bounds = np.unique([-np.inf, *(t for each in labelled for t in self._span(each))])
         self.labels = np.full(len(self.bounds), "", object)
         for each in labelled:
@@ -109,4 +110,6 @@ class _Labels:
         return float(segment.start), np.inf if segment.end is None else float(segment.end)
 
     def __call__(self, times: Array) -> Array:
-        return self.labels[np.searchsorted(self.bounds, times, "right") - 1]
+        labels: Array = self.labels[np.searchsorted(self.bounds, times, "right") - 1]
+        labels[np.isnan(times)] = ""
+        return labels

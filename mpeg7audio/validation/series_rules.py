@@ -11,7 +11,9 @@ from mpeg7audio.description.arrays import Array, blocks
 from mpeg7audio.description.bands import Bands
 from mpeg7audio.description.kinds import Kind
 from mpeg7audio.description.times import parse_duration
+from mpeg7audio.description.tracks import TRACKS
 from mpeg7audio.document.dialects.descriptors import (
+    DESCRIPTOR_TAGS,
     HIGHEST_OCTAVE,
     HOLDER_TAGS,
     IN_HERTZ,
@@ -267,8 +269,20 @@ def series_duration(document: Document, measured: Measured, spans: Spans) -> Non
     )
     if length > duration + hop + TIME_TOLERANCE:
         document.fault(series, "series-duration", message)
-    elif 0 < length < duration - 3 * step - 4 * TIME_TOLERANCE:
+    elif 0 < length < duration - 3 * step - 4 * TIME_TOLERANCE and not _has_tracks(measured):
         document.fault(series, "series-short", message)
+
+
+def _has_tracks(measured: Measured) -> bool:
+    """A recording lasts as long as its longest track, while its own series are of the first."""
+    assert measured.segment is not None
+    # Decompositions come last, after what may be very many descriptors.
+    for child in reversed(measured.segment):
+        if name_of(child) in DESCRIPTOR_TAGS:
+            break
+        if name_of(child) == "MediaSourceDecomposition" and child.get("criteria") == TRACKS:
+            return True
+    return False
 
 
 def basis_projection(document: Document, measured: list[Measured]) -> None:

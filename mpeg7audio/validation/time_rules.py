@@ -8,7 +8,7 @@ from itertools import pairwise
 from mpeg7audio.description.times import parse_duration, parse_time_point, time_point_parts
 from mpeg7audio.document.dialects.habits import Habit
 from mpeg7audio.document.names import CHUNKS
-from mpeg7audio.document.timing import SEGMENT_TAGS, Clock, Span, is_segment, segment_above
+from mpeg7audio.document.timing import INTERVAL_TAGS, Clock, Span, is_segment, segment_above
 from mpeg7audio.document.tree import Document, Element, children, name_of, quoted, text_of
 
 # Seconds by which a part may overrun its whole: producers round times, often to video frames.
@@ -56,7 +56,7 @@ def check_times(document: Document, spans: Spans) -> None:
     impossible_times(document)
     for count in document.find_all(*_COUNTS):
         counted_time(document, count)
-    for element in document.find_all(*SEGMENT_TAGS, "TimeStamp"):
+    for element in document.find_all(*INTERVAL_TAGS, "TimeStamp"):
         outside_parent(document, element, spans)
     for decomposition in document.find_all("TemporalDecomposition"):
         if decomposition.get("criteria") == CHUNKS:

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import pytest
 from lxml import etree
-from mpeg7audio.validation.coverage import STAND_INS
 
 from mpeg7audio import (
     Annotation,
@@ -27,21 +26,17 @@ from mpeg7audio import (
 )
 from mpeg7audio.document.parsing import file_blocks
 from mpeg7audio.document.writing.writer import serialize
-from mpeg7audio.validation.schemas import our_schema
 from tests.document.trees import outline
 from tests.documents import audio, descriptor, power, saved
 from tests.recordings import tone
-from tests.validation.generator import Generator
+from tests.validation.generator import Generator, our_model
 
 ROUNDS = int(os.environ.get("MPEG7AUDIO_ROUNDS", "1"))
 EDITIONS = pytest.mark.parametrize("edition", [2001, 2004])
 
 
 def generator(edition, seed):
-    model = our_schema(edition).model
-    namespace = f"urn:mpeg:mpeg7:schema:{edition}"
-    standard = model.maps.namespaces[namespace][0]
-    return Generator(standard, set(standard.types) - STAND_INS, random.Random(seed))
+    return Generator(our_model(edition), random.Random(seed))
 
 
 def generated(edition, seed, path, names=None):

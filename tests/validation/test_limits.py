@@ -125,6 +125,7 @@ def test_findings_are_capped_by_rule_but_every_change_is_listed(tmp_path):
         audio(
             note().replace("TextAnn", "textann", 1).replace("/TextAnn", "/textann") * count
             + "<a/>" * count
+            + "\n"
             + power(total=4)
         ),
     )

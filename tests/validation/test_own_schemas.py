@@ -71,10 +71,10 @@ def test_a_profile_that_restricts_a_series_sees_its_numbers(tmp_path):
     profile = redefining(
         tmp_path,
         '<simpleType name="floatVector"><restriction base="m:floatVector">'
-        '<length value="3"/></restriction></simpleType>',
+        '<maxLength value="20"/></restriction></simpleType>',
     )
     assert rules(saved(tmp_path, audio(power())), profile) == []
-    assert rules(saved(tmp_path, audio(power("1 2", 2))), profile) == ["schema-constraint"]
+    assert rules(saved(tmp_path, audio(power("1 " * 21, 21))), profile) == ["schema-constraint"]
 
 
 @pytest.mark.parametrize(

@@ -134,6 +134,4 @@ def test_mediainfos_namespace_is_read_and_stays_through_repair(tmp_path):
     assert float(read(path).duration) == 0.03
     assert "MediaInfo" in read(path).corrections[0]
     assert len(repair(path, tmp_path / "out.xml").changes) == 1
-    assert (
-        extended(media_time(duration="PT0S3N100F")) in (tmp_path / "out.xml").read_text()
-    )
+    assert extended(media_time(duration="PT0S3N100F")) in (tmp_path / "out.xml").read_text()

@@ -134,8 +134,8 @@ def _description(document: Document, parsed_root: Element, path: str) -> Descrip
 
 
 def _note_other_tools(document: Document) -> None:
-    for element in document.find_all("Image", "VisualDescriptor"):
-        not_read(document, element, "pictures and Visual descriptors are not read")
+    for element in document.find_all("VisualDescriptor", "VisualDescriptionScheme"):
+        not_read(document, element, "Visual descriptors are not read")
     for element in document.find_all("Description", "Model"):
         name = type_name(element)
         if name not in _READ_DESCRIPTIONS and not name.endswith(READ_ELSEWHERE):

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
 
+from mpeg7audio.description.contents import NO_CONTENTS
 from mpeg7audio.description.description import ErrorEvent, Segment
 from mpeg7audio.description.origin import SoundTrack
 from mpeg7audio.description.series import Series
@@ -22,10 +23,11 @@ from mpeg7audio.document.reading.annotations import (
     silence_headers,
 )
 from mpeg7audio.document.reading.carrying import Carrier
+from mpeg7audio.document.reading.contents import CONTENT_ROLES, CONTENT_TYPES, ContentsReader
 from mpeg7audio.document.reading.creation import is_tag, read_creation
 from mpeg7audio.document.reading.descriptors import Found, not_read, read_descriptors
 from mpeg7audio.document.reading.media import read_media
-from mpeg7audio.document.timing import Clock, Span, is_segment, top_segments
+from mpeg7audio.document.timing import Clock, Span, is_segment, is_still, top_segments
 from mpeg7audio.document.tree import (
     Element,
     children,
@@ -49,9 +51,10 @@ class SegmentReader:
         self.clock = Clock()
         self.time_code = Fraction(0)
         self.silence_headers = silence_headers(self.document.root)
+        self.contents = ContentsReader(self.document, self._start_of)
 
     def whole(self, *, from_time_code: bool) -> Segment:
-        """The document's main segment: the first with descriptors, or else with sound."""
+        """The main segment: the first with descriptors, or else with sound, or else that moves."""
         tops = top_segments(self.document.root)
         main = min(tops, key=_unlikelihood, default=self.document.root)
         self.carrier.source.main = self.carrier.mark(main)
@@ -62,13 +65,18 @@ class SegmentReader:
             for element in self.document.find_all(*HOLDER_TAGS)
             if _is_loose(element) and not type_name(element).endswith(READ_ELSEWHERE)
         ]
-        whole = self._segment(main, Fraction(0), None, loose)
+        whole = self._segment(main, Fraction(0), None, loose, spans_parent=not is_still(main))
+        # Whatever its own time says, the recording starts at its start.
+        if not whole.is_timed and not is_still(main):
+            whole = replace(whole, is_timed=True)
         if self.time_code > 0 and whole.media:
             whole = replace(whole, media=replace(whole.media, time_reference=self.time_code))
         return whole.with_segments(*(self._beside(top, whole) for top in tops if top is not main))
 
     def _beside(self, element: Element, whole: Segment) -> Segment:
-        segment = self._segment(element, whole.start, BESIDE, [])
+        segment = self._segment(
+            element, whole.start, BESIDE, [], spans_parent=not is_still(element)
+        )
         if segment.silence and whole.end is not None and segment.start > whole.end:
             message = Habit.HUNDREDTHS.noted(
                 "a silence starts after the recording ends; its seconds are kept as written"
@@ -77,24 +85,49 @@ class SegmentReader:
         return segment
 
     def _span(self, element: Element, default: Fraction) -> Span:
-        """The time of a segment or a TimeStamp, from the start of the recording."""
+        return self._timing(element, default, spans_parent=True)[0]
+
+    def _timing(
+        self, element: Element, parent_start: Fraction, *, spans_parent: bool
+    ) -> tuple[Span, bool]:
+        """The time of a segment or TimeStamp from the recording's start, and whether it is known.
+
+        One that `spans_parent` needs no time of its own.
+        """
         try:
-            return self.clock.stated(element, self.time_code) or Span(default)
+            stated = self.clock.stated(element, self.time_code)
         except ValueError as error:
             self.document.fault(element, "kept", str(error), "left its time unknown")
-            return Span(default)
+            return Span(parent_start), False
+        return stated or Span(parent_start), spans_parent or stated is not None
+
+    def _start_of(self, time: Element) -> Fraction | None:
+        span, is_known = self._timing(time, Fraction(0), spans_parent=False)
+        return span.start if is_known else None
 
     def _segment(
-        self, element: Element, parent_start: Fraction, criteria: str | None, loose: list[Element]
+        self,
+        element: Element,
+        parent_start: Fraction,
+        criteria: str | None,
+        loose: list[Element],
+        *,
+        spans_parent: bool,
     ) -> Segment:
         """`loose` are descriptors from outside any segment, which this one takes as its own."""
         origin = self.carrier.origin(element)
-        start, duration = self._span(element, parent_start)
+        (start, duration), is_timed = self._timing(element, parent_start, spans_parent=spans_parent)
         # Sorted out in one pass, since a description may have many thousands of segments.
         parts = defaultdict(list)
         for child in children(element) if is_segment(element) else ():
             parts[_role(child)].append(child)
         tools = parts["tool"]
+        told = parts["contents"] + [each for each in loose if type_name(each) in CONTENT_TYPES]
+        if told or any(map(parts.get, CONTENT_ROLES)):
+            loose = [each for each in loose if type_name(each) not in CONTENT_TYPES]
+            contents = self.contents.read(told, parts, start if is_timed else None)
+            if contents != NO_CONTENTS:
+                self.carrier.source.contents[origin.number] = contents
         found = read_descriptors(self.document, tools, start)
         below: list[Segment] = []
         track = None
@@ -102,7 +135,7 @@ class SegmentReader:
             if decomposition.get("criteria") == CHUNKS:
                 found += self._joined(decomposition, start)
                 continue
-            segments = list(self._parts(decomposition, start))
+            segments = list(self._parts(decomposition, start, parent_is_timed=is_timed))
             below += segments
             described = [each for each in segments if each.descriptors]
             if name_of(decomposition).startswith("MediaSource") and len(described) == 1:
@@ -128,6 +161,7 @@ class SegmentReader:
             media=read_media(element) if parts["media"] else None,
             creation=read_creation(element) if parts["CreationInformation"] else None,
             id=element.get("id") if is_segment(element) else None,
+            is_timed=is_timed,
             origin=origin,
         )
 
@@ -138,13 +172,17 @@ class SegmentReader:
         self.carrier.source.tracks[segment] = SoundTrack(track.origin.number, digests)
         return dict(track.descriptors)
 
-    def _parts(self, decomposition: Element, start: Fraction) -> Iterator[Segment]:
+    def _parts(
+        self, decomposition: Element, start: Fraction, *, parent_is_timed: bool
+    ) -> Iterator[Segment]:
         criteria = decomposition.get("criteria")
+        # A track or a region is there for all of its parent's time, unless it says otherwise.
+        spans_parent = parent_is_timed and "Temporal" not in name_of(decomposition)
         for child in children(decomposition):
             if is_segment(child):
-                yield self._segment(child, start, criteria, [])
+                yield self._segment(child, start, criteria, [], spans_parent=spans_parent)
             elif name_of(child) != "Header":
-                not_read(self.document, child, "only segments in time are read")
+                not_read(self.document, child, f"{name_of(child)} is not read as a segment")
 
     def _joined(self, decomposition: Element, start: Fraction) -> list[Found]:
         """The series in storage chunks. Whatever else somebody has put there stays as XML."""
@@ -181,7 +219,8 @@ class SegmentReader:
             if term is None or stamp is None or channel is None:
                 not_read(self.document, event, "an event needs a class, a channel and a time")
                 continue
-            origin, span = self.carrier.origin(event), self._span(stamp, start)
+            origin = self.carrier.origin(event)
+            span, is_timed = self._timing(stamp, start, spans_parent=False)
             self.carrier.source.events.setdefault(segment, []).append(origin.number)
             yield ErrorEvent(
                 error_class=error_class(term),
@@ -190,6 +229,7 @@ class SegmentReader:
                 duration=span.duration,
                 relevance=count_in(text_at(event, "Relevance")) or 0,
                 comment=event_comment(event),
+                is_timed=is_timed,
                 origin=origin,
             )
 
@@ -198,7 +238,10 @@ def _role(child: Element) -> str:
     """What a child of a segment is to the reader, or else its name."""
     name = name_of(child)
     if name in DESCRIPTOR_TAGS:
-        return "silence" if type_name(child) == "SilenceType" else "tool"
+        kind = type_name(child)
+        if kind in CONTENT_TYPES:
+            return "contents"
+        return "silence" if kind == "SilenceType" else "tool"
     if name in ("MediaInformation", "MediaLocator"):
         return "media"
     if name == "TextAnnotation" and is_tag(child):
@@ -206,9 +249,9 @@ def _role(child: Element) -> str:
     return "decomposition" if name.endswith("Decomposition") else name
 
 
-def _unlikelihood(top: Element) -> tuple[bool, bool]:
+def _unlikelihood(top: Element) -> tuple[bool, bool, bool]:
     described = any(type_name(tool) != "SilenceType" for tool in descendants(top, *DESCRIPTOR_TAGS))
-    return not described, "Audio" not in name_of(top) + type_name(top)
+    return not described, "Audio" not in name_of(top) + type_name(top), is_still(top)
 
 
 def _is_loose(holder: Element) -> bool:

@@ -10,7 +10,7 @@ from mpeg7audio.description.origin import ROOT_MARK
 from mpeg7audio.description.tracks import TRACKS
 from mpeg7audio.document.dialects.naming import set_type
 from mpeg7audio.document.names import BESIDE, XSI_TYPE
-from mpeg7audio.document.timing import is_segment, top_segments
+from mpeg7audio.document.timing import is_moving_region, is_segment, is_still, top_segments
 from mpeg7audio.document.tree import Element, children, name_of, type_name
 from mpeg7audio.document.writing.draft import Draft
 from mpeg7audio.document.writing.editing import (
@@ -26,6 +26,8 @@ from mpeg7audio.document.writing.editing import (
 from mpeg7audio.document.writing.sources import Carried
 
 TEMPORAL, BY_SOURCE = "TemporalDecomposition", "MediaSourceDecomposition"
+SPATIAL = "SpatialDecomposition"
+STILL = "StillRegion"
 
 
 class Placed(NamedTuple):
@@ -52,6 +54,8 @@ class Division:
         """Say whether the parts overlap, and whether they leave gaps."""
         if self.element is None or name_of(self.element) != TEMPORAL:
             return
+        if not all(part.is_timed for part in self.parts):
+            return
         spans = sorted((part.start, part.start + (part.duration or 0)) for part in self.parts)
         end = spans[-1][1] if self.whole.end is None else self.whole.end
         bounds = [(self.whole.start, self.whole.start), *spans, (end, end)]
@@ -61,7 +65,9 @@ class Division:
 
 
 def medium_of(segment: Element) -> str:
-    """Audio, Video, AudioVisual or Multimedia."""
+    """Audio, Video, AudioVisual, Multimedia or STILL."""
+    if is_still(segment):
+        return STILL
     name = type_name(segment) or name_of(segment)
     media = ("AudioVisual", "Audio", "Multimedia")
     return next((medium for medium in media if name.startswith(medium)), "Video")
@@ -77,7 +83,9 @@ def _part_form(decomposition: Element, own_medium: str) -> tuple[str, str | None
     """The name and xsi:type of a part. A part in time is of the same medium as the whole."""
     medium = medium_of(decomposition.getparent())
     if medium == "Multimedia":
-        return "Segment", f"{own_medium}SegmentType"
+        return "Segment", "StillRegionType" if own_medium == STILL else f"{own_medium}SegmentType"
+    if STILL in (medium, own_medium):
+        return STILL, None
     return f"{medium if name_of(decomposition) == TEMPORAL else own_medium}Segment", None
 
 
@@ -109,6 +117,8 @@ class Divider:
             if part.criteria == BESIDE and own in self.beside:
                 self.beside.remove(own)
                 placed.append(Placed(part, own, self.carried))
+            elif copy := self._copied_beside(part):
+                placed.append(copy)
             else:
                 inside.append(part)
         for top in self.beside:
@@ -135,6 +145,21 @@ class Divider:
     def _own(self, part: Segment) -> Element | None:
         return self.carried.find(part.origin) if self.carried else None
 
+    def _copied_beside(self, part: Segment) -> Placed | None:
+        """Another document's whole content stays whole, since it may be of any medium."""
+        origin, root = part.origin, self.draft.root
+        is_foreign = origin and not (self.carried and origin.source is self.carried.source)
+        if not (origin and is_foreign and part.criteria == BESIDE):
+            return None
+        if not isinstance(self.segment, Description) or children(root, "DescriptionUnit"):
+            return None
+        content = self.draft.sources.original(origin.source, origin.number).getparent()
+        if content is None or name_of(content) != "MultimediaContent":
+            return None
+        copy = self.draft.sources.copy(origin.source, content)
+        place(add(root, "Description", xsi_type="ContentEntityType"), copy.top)
+        return Placed(part, copy.elements[origin.number], copy)
+
     def _divide(self, parts: list[Segment]) -> None:
         for part in parts:
             home = self.homes.get(self._own(part))
@@ -159,11 +184,15 @@ class Divider:
     def _new_name(self, first: Segment) -> str:
         if medium_of(self.element) == "Multimedia" or first.criteria == TRACKS:
             return BY_SOURCE
-        # A track stays a track in another description.
+        if medium_of(self.element) == STILL:
+            return SPATIAL
+        # A track stays a track in another description, and a region a region.
         if origin := first.origin:
-            above = self.draft.sources.original(origin.source, origin.number).getparent()
-            if above is not None and name_of(above) == BY_SOURCE:
-                return BY_SOURCE
+            original = self.draft.sources.original(origin.source, origin.number)
+            above = original.getparent()
+            is_region = is_moving_region(original)
+            if above is not None and (name_of(above) == BY_SOURCE or is_region):
+                return name_of(above)
         return TEMPORAL
 
     def _fill(self, division: Division, unclaimed: dict[Element, Element]) -> Iterator[Placed]:
@@ -182,21 +211,25 @@ class Divider:
             else:
                 original = self.draft.sources.original(origin.source, origin.number)
                 copy = self.draft.sources.copy(origin.source, original)
-                yield Placed(part, _as_part(decomposition, copy.top), copy)
+                yield Placed(part, _as_part(decomposition, copy.top, original), copy)
 
 
 def _can_share(decomposition: Element | None, other: Element | None) -> bool:
     """Whether parts from two decompositions go in one. A new part is from None."""
     if decomposition is None or other is None:
         known = other if decomposition is None else decomposition
-        return known is None or name_of(known) == TEMPORAL
+        return known is None or name_of(known) == TEMPORAL or is_still(known.getparent())
     return decomposition is other
 
 
-def _as_part(decomposition: Element, copy: Element) -> Element:
+def _as_part(decomposition: Element, copy: Element, original: Element) -> Element:
     name, xsi_type = _part_form(decomposition, medium_of(copy))
     place(decomposition, copy)
-    if name_of(copy) != name:
+    # Regions and shots have decompositions of their own, in which they keep their names.
+    keeps_name = name_of(original.getparent()) == name_of(decomposition) != BY_SOURCE and (
+        name_of(decomposition) != TEMPORAL or is_moving_region(original)
+    )
+    if name_of(copy) != name and not keeps_name:
         rename(copy, name)
         put_attribute(copy, XSI_TYPE, None)
         if xsi_type:

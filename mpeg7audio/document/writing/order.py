@@ -4,6 +4,16 @@ from collections import defaultdict
 
 from mpeg7audio.document.tree import FIELD_TAGS
 
+_ANY_SEGMENT = """
+    Header MediaLocator|MediaInformation|MediaInformationRef StructuralUnit
+    CreationInformation|CreationInformationRef UsageInformation|UsageInformationRef
+    TextAnnotation Semantic|SemanticRef MatchingHint PointOfView Relation
+"""
+_DECOMPOSITIONS = (
+    "TemporalDecomposition|MediaSourceDecomposition|"
+    "SpatialDecomposition|SpatioTemporalDecomposition"
+)
+
 # Names that are joined by a bar may stand in any order. Each list starts at the first child that
 # the writer adds.
 ORDERS = {
@@ -13,14 +23,32 @@ ORDERS = {
         Instrument Rights Package
         """,
     "CreationTool": "Tool Setting",
-    "Segment": """
-        Header MediaLocator|MediaInformation|MediaInformationRef StructuralUnit
-        CreationInformation|CreationInformationRef UsageInformation|UsageInformationRef
-        TextAnnotation Semantic|SemanticRef MatchingHint PointOfView Relation
+    "Segment": f"""
+        {_ANY_SEGMENT}
         MediaTime|TemporalMask
         AudioDescriptor|AudioDescriptionScheme|VisualDescriptor|VisualDescriptionScheme|VisualTimeSeriesDescriptor
         MultipleView Mosaic
-        TemporalDecomposition|MediaSourceDecomposition|SpatialDecomposition|SpatioTemporalDecomposition
+        {_DECOMPOSITIONS}
+        """,
+    "StillRegion": f"""
+        {_ANY_SEGMENT} SpatialMask|SpatialLocator
+        MediaTimePoint|MediaRelTimePoint|MediaRelIncrTimePoint
+        VisualDescriptor|VisualDescriptionScheme|GridLayoutDescriptors|IlluminationInvariantColor
+        MultipleView SpatialDecomposition Text|WarpingParam
+        """,
+    "MovingRegion": f"""
+        {_ANY_SEGMENT}
+        SpatioTemporalMask|SpatioTemporalLocator|VisualSpatioTemporalMask|VisualSpatioTemporalLocator
+        AudioMediaTime|AudioTemporalMask GofGopFeature {_DECOMPOSITIONS} Text
+        """,
+    "EditedVideo": f"""
+        {_ANY_SEGMENT} MediaTime|TemporalMask GofGopFeature {_DECOMPOSITIONS}
+        AnalyticEditionAreaDecomposition AnalyticEditingTemporalDecomposition|EvolutionType
+        """,
+    "InkSegment": f"""
+        {_ANY_SEGMENT} InkMediaInformation MediaTime
+        SceneGraphMask|MediaSpaceMask|OrderedGroupDataSetMask
+        HandWritingRecogInformation|HandWritingRecogResult
         """,
     "MediaTime": """
         MediaTimePoint|MediaRelTimePoint|MediaRelIncrTimePoint MediaDuration|MediaIncrDuration

@@ -7,12 +7,13 @@ from mpeg7audio.description.description import Description, Segment, Silence
 from mpeg7audio.description.origin import Origin
 from mpeg7audio.description.series import Series
 from mpeg7audio.document.reading.annotations import silence_marks
-from mpeg7audio.document.timing import Span
+from mpeg7audio.document.timing import Span, is_still
 from mpeg7audio.document.tree import Element, children, name_of
 from mpeg7audio.document.writing.annotations import write_annotations
 from mpeg7audio.document.writing.creation import write_creation
 from mpeg7audio.document.writing.decompositions import (
     BY_SOURCE,
+    STILL,
     Divider,
     Division,
     Placed,
@@ -51,9 +52,9 @@ class SegmentWriter:
         if segment.annotations or "TextAnnotation" in present:
             write_annotations(self.draft.sources, element, carried, segment.annotations)
         span = Span(segment.start, segment.duration)
-        if carried:
+        if carried or is_still(element):
             self.times.expect(element, span, parent_start)
-        else:
+        elif segment.is_timed or span != Span(parent_start):
             self.times.write(add(element, "MediaTime"), span)
         self._write_tools(placed)
         had_parts = any(name.endswith("Decomposition") for name in present)
@@ -103,8 +104,10 @@ class _Sound:
     def __call__(self) -> Element:
         if self.element is None:
             medium = medium_of(self.segment)
-            if medium == "Video":
-                raise InvalidOutputError("a segment of video alone cannot hold audio tools")
+            if medium in ("Video", STILL):
+                raise InvalidOutputError(
+                    "a segment of video or picture alone cannot hold audio tools"
+                )
             is_audio = medium == "Audio"
             self.element = self.segment if is_audio else add_part(add(self.segment, BY_SOURCE))
         return self.element

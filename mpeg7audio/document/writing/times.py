@@ -5,11 +5,18 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from mpeg7audio.description.times import DAY, format_duration, format_time_point, parse_duration
-from mpeg7audio.document.timing import Clock, Span, is_segment
+from mpeg7audio.document.timing import (
+    POINT_TAGS,
+    Clock,
+    Span,
+    is_moving_region,
+    is_segment,
+    is_still,
+    times_of,
+)
 from mpeg7audio.document.tree import Element, children, find, name_of, set_text, text_of
+from mpeg7audio.document.writing.draft import InvalidOutputError
 from mpeg7audio.document.writing.editing import add, dissolve, ensure, put
-
-_POINTS = ("MediaTimePoint", "MediaRelTimePoint", "MediaRelIncrTimePoint")
 
 
 class _Expected(NamedTuple):
@@ -63,7 +70,7 @@ class Times:
             for element, wanted, default, any_duration in self._expected:
                 stated = self._stated(element)
                 span = Span(wanted.start, stated.duration) if any_duration and stated else wanted
-                if (stated or Span(default)) != span:
+                if not _says(stated or Span(default), span, element):
                     self._correct(element, stated, span)
                     changed.add(element)
             if not changed:
@@ -77,6 +84,13 @@ class Times:
             return None
 
     def _correct(self, element: Element, stated: Span | None, span: Span) -> None:
+        if is_still(element):
+            if span.duration:
+                raise InvalidOutputError("a still picture has an instant, but no duration")
+            self._move(element, span.start)
+            return
+        if is_moving_region(element):
+            element = _only_time_of(element)
         mask = find(element, "TemporalMask")
         if mask is not None and stated and stated.duration == span.duration:
             shift = span.start - stated.start - self.time_code
@@ -97,7 +111,7 @@ class Times:
         self._clock.forget()
 
     def _move(self, time: Element, start: Fraction) -> None:
-        for point in children(time, *_POINTS):
+        for point in children(time, *POINT_TAGS):
             dissolve(point)
         point = self._add_point(time, start)
         self._clock.forget()
@@ -105,3 +119,19 @@ class Times:
             offset = parse_duration(text_of(point)) + start - stated.start
             set_text(point, format_duration(offset))
             self._clock.forget()
+
+
+def _says(stated: Span, wanted: Span, element: Element) -> bool:
+    """A still's instant stands for a duration of 0, and for none."""
+    if stated == wanted:
+        return True
+    return stated.start == wanted.start and not wanted.duration and is_still(element)
+
+
+def _only_time_of(region: Element) -> Element:
+    times = times_of(region)
+    if len(times) != 1:
+        raise InvalidOutputError(
+            "the time of a moving region can be changed only if its locator gives exactly one"
+        )
+    return times[0]
