@@ -1,5 +1,6 @@
 """`validate`, content rules included, beside xmllint and xmlschema, which check only the schema."""
 
+import gzip
 import shutil
 
 import xmlschema
@@ -16,6 +17,9 @@ def run(bench):
     one_large_document(bench)
     many_small_documents(bench)
     many_faults(bench)
+    one_invalid_document(bench)
+    one_text_node(bench)
+    refusals(bench)
 
 
 def one_large_document(bench):
@@ -78,3 +82,50 @@ def many_faults(bench):
     usual = bench.command("repair", small, "-o", "repaired.xml") * 10
     ours = bench.command("repair", large, "-o", "repaired.xml")
     bench.compare(f"repair {20 * count} faults", ours, "ten times a tenth", usual, at_most=1.2)
+
+
+def audio_segment(content):
+    return (
+        '<Mpeg7 xmlns="urn:mpeg:mpeg7:schema:2001" xmlns:mpeg7="urn:mpeg:mpeg7:schema:2001" '
+        'xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance">'
+        f'<DescriptionUnit xsi:type="AudioSegmentType">{content}</DescriptionUnit></Mpeg7>'
+    )
+
+
+def one_invalid_document(bench):
+    """Explaining a fault needs the schema's structure, which a valid document never loads."""
+    valid, invalid = bench.description(2), bench.folder / "invalid.xml"
+    invalid.write_text(valid.read_text().replace("<MediaTime>", "<Oddity/><MediaTime>"))
+    ours = bench.command("validate", invalid, statuses=(1,))
+    usual = bench.command("validate", valid)
+    bench.compare("validate an invalid 2 s", ours, "a valid one", usual, at_most=2)
+
+
+def one_text_node(bench):
+    """Other producers do not cut a long series into pieces."""
+    seconds, path = bench.size(3600, 20), bench.folder / "one-text-node.xml"
+    row = " ".join(f"{band * 1.2345678e-7:.7e}" for band in range(1, 35)) + "\n"
+    rows = 100 * seconds
+    path.write_text(
+        audio_segment(
+            '<AudioDescriptor xsi:type="AudioSpectrumEnvelopeType" octaveResolution="1/4">'
+            f'<SeriesOfVector totalNumOfSamples="{rows}" vectorSize="34">'
+            f'<Raw mpeg7:dim="{rows} 34">{row * rows}</Raw></SeriesOfVector></AudioDescriptor>'
+        )
+    )
+    ours, peer = bench.command("validate", path), bench.process(*XMLLINT, "--huge", path)
+    job = f"validate {seconds} s in one text node"
+    bench.compare(job, ours, "xmllint --huge", peer, at_most=2, megabytes=300)
+
+
+def refusals(bench):
+    """A small file that unzips to 500 MB is refused about as fast as a small one is checked."""
+    usual = bench.command("validate", bench.description(2))
+    start, end = (gzip.compress(each.encode()) for each in audio_segment("@").split("@"))
+    for name, piece in (("white space", b" "), ("tags", b"<a/>")):
+        path = bench.folder / "too-much.xml.gz"
+        path.write_bytes(start + gzip.compress(piece * (1_000_000 // len(piece))) * 500 + end)
+        ours = bench.command("validate", path, statuses=(1,))
+        bench.compare(
+            f"refuse 500 MB of {name}", ours, "a valid 2 s", usual, at_most=4, megabytes=300
+        )

@@ -19,7 +19,7 @@ from mpeg7audio.validation.choosing import is_profile, schema_for
 from mpeg7audio.validation.model_rules import check_models
 from mpeg7audio.validation.reference_rules import check_references
 from mpeg7audio.validation.rules import NOT_CHECKED, RULES
-from mpeg7audio.validation.schemas import Schema, UserSchema
+from mpeg7audio.validation.schemas import Schema, UserSchema, is_of_2004
 from mpeg7audio.validation.series_rules import check_counts, check_descriptors, unreadable_numbers
 from mpeg7audio.validation.time_rules import Spans, check_times
 from mpeg7audio.validation.verdict import Complaint, complaints, complaints_if_trimmed
@@ -44,7 +44,7 @@ def check(document: Document, schema_files: Sequence[str] = ()) -> None:
         if not (is_mediainfo and schema) and not mend_namespaces(document):
             return
         if not schema_files:
-            mend_edition(document)
+            mend_edition(document, is_of_2004)
         mend_dialects(document)
         schema = _schema(document, schema_files)
     assert schema

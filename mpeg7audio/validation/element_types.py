@@ -10,7 +10,7 @@ from mpeg7audio.document.tree import Document, Element, children, name_of, names
 from mpeg7audio.validation.children import content_model
 from mpeg7audio.validation.model.types import ComplexType, Type, is_abstract
 from mpeg7audio.validation.rules import NOT_CHECKED
-from mpeg7audio.validation.schemas import Schema, our_schema
+from mpeg7audio.validation.schemas import Schema, is_of_2004
 
 # For these, the children's names allow only one type in the whole standard.
 _SETTLED_BY_CHILDREN = ("Description", "MultimediaContent", "VisualDescriptor")
@@ -141,7 +141,7 @@ def _unknown(
         return None
     allowed = _substitutes(schema, declared)
     is_standard = schema.edition is not None and namespace == NAMESPACES[schema.edition]
-    if namespace == NAMESPACES[2001] and _is_of_2004(name):
+    if namespace == NAMESPACES[2001] and is_of_2004(name):
         document.fault(element, "wrong-edition", f"{name} exists only in the 2004 namespace")
         return None
     if is_standard and name in _LATER_TYPES:
@@ -164,12 +164,3 @@ def _unknown(
     else:
         document.fault(element, "unknown-type", f"there is no type {name}; did you mean {meant}?")
     return allowed.get(meant or "")
-
-
-def _is_of_2004(name: str) -> bool:
-    """Whether the 2004 edition has a type that the 2001 edition lacks."""
-    in_2001, in_2004 = (
-        our_schema(edition).model.definitions.find("type", f"{{{namespace}}}{name}")
-        for edition, namespace in NAMESPACES.items()
-    )
-    return bool(in_2004) and not in_2001

@@ -6,13 +6,14 @@ explaining.
 
 import os
 from contextlib import suppress
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
 from lxml import etree
 
+from mpeg7audio.document.names import NAMESPACES
 from mpeg7audio.document.schema import (
     XSD,
     Compiled,
@@ -159,6 +160,17 @@ class _Offline(etree.Resolver):  # type: ignore[misc]
 def our_schema(edition: int) -> Schema:
     """Our schema, loaded once for the process."""
     return OurSchema(edition)
+
+
+@lru_cache(maxsize=1024)
+def is_of_2004(name: str) -> bool:
+    """Whether the 2004 edition has a type of this name, and the 2001 edition does not."""
+
+    def has_it(edition: int) -> bool:
+        full_name = f"{{{NAMESPACES[edition]}}}{name}"
+        return our_schema(edition).model.definitions.find("type", full_name) is not None
+
+    return not has_it(2001) and has_it(2004)
 
 
 def user_schema(*paths: StrPath, edition: int | None = None) -> UserSchema:

@@ -209,6 +209,9 @@ def min_mean_max(document: Document, measured: Measured) -> None:
         low, high = (document.numbers(fields[name]).values for name in (lower, upper))
         assert low is not None
         assert high is not None
+        # Only in a basis, whose shape is that of its first field, can they differ in size.
+        if len(low) != len(high):
+            continue
         count, first = _places_above(low, high)
         if count:
             message = (

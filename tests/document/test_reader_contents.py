@@ -69,6 +69,14 @@ def test_an_image_has_its_title_creators_annotations_and_regions(tmp_path):
     assert all(text in show(image) for text in ("Harbour", "Studio", "boats at dawn", "a boat"))
 
 
+def test_a_catalogues_concepts_beside_a_picture_are_the_pictures(tmp_path):
+    beside = (
+        '<Description xsi:type="SemanticDescriptionType"><Semantics><Label><Name>Sea</Name>'
+        "</Label></Semantics></Description></Mpeg7>"
+    )
+    assert read(saved(tmp_path, IMAGE.replace("</Mpeg7>", beside))).concepts == ("Regatta", "Sea")
+
+
 def test_a_video_has_its_shots_key_frames_and_captions_at_their_times(tmp_path):
     video = read(saved(tmp_path, VIDEO))
     assert [(each.start, each.duration) for each in video.segments] == [(2, 3), (6, 0), (4, 1)]

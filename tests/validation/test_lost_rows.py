@@ -3,7 +3,7 @@
 import pytest
 
 from mpeg7audio import read, repair, validate
-from tests.documents import audio, descriptor, envelope, media_time, power, saved, scalars
+from tests.documents import audio, descriptor, envelope, media_time, parts, power, saved, scalars
 
 SECOND = media_time(duration="PT1S")
 
@@ -61,3 +61,10 @@ def test_a_count_that_nothing_supports_is_corrected(content, tmp_path):
     result = repair(saved(tmp_path, audio(content)), tmp_path / "out.xml")
     assert result.changes
     assert result.report.findings == ()
+
+
+def test_a_first_track_may_be_shorter_than_the_recording(tmp_path):
+    tracks = parts("", attributes='criteria="tracks"').replace("Temporal", "MediaSource")
+    for others, expected in ((tracks, []), (parts(""), ["series-short"])):
+        findings = validate(saved(tmp_path, audio(SECOND + power() + others))).findings
+        assert [each.rule for each in findings] == expected

@@ -88,6 +88,13 @@ def test_read_takes_every_document_and_writes_plain_mpeg7(kind, tmp_path):
     assert read(tmp_path / "plain.xml").segments[0].annotations[0].text == "sleeve notes"
 
 
+def test_a_picture_beside_a_sound_stays_a_picture(tmp_path):
+    picture = audio(note("cover") + "<SpatialLocator/>").replace("Audio", "Image")
+    read(saved(tmp_path, package("METS", picture, audio(power())))).write(tmp_path / "plain.xml")
+    assert validate(tmp_path / "plain.xml").findings == ()
+    assert len(etree.parse(tmp_path / "plain.xml").findall(".//{*}Image/{*}SpatialLocator")) == 1
+
+
 def test_a_package_is_never_replaced_by_what_was_read_from_it(tmp_path):
     path = saved(tmp_path, package("METS", audio(power())))
     with pytest.raises(OutputError):

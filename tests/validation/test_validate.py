@@ -10,7 +10,17 @@ from mpeg7audio import InputError, UsageError, validate
 from mpeg7audio.document import chunks
 from mpeg7audio.document.names import NAMESPACES
 from mpeg7audio.document.schema import schema_path
-from tests.documents import audio, document, envelope, media_time, note, parts, power, saved
+from tests.documents import (
+    audio,
+    descriptor,
+    document,
+    envelope,
+    media_time,
+    note,
+    parts,
+    power,
+    saved,
+)
 
 VISUAL = document(
     '<DescriptionUnit xsi:type="EdgeHistogramType"><BinCounts>{}</BinCounts></DescriptionUnit>'
@@ -58,6 +68,13 @@ def test_one_run_finds_the_faults_that_hide_behind_the_first(tmp_path):
 def test_status_and_schema_verdict(text, status, schema_valid, tmp_path):
     report = validate(saved(tmp_path, text))
     assert (report.status, report.schema_valid) == (status, schema_valid)
+
+
+def test_a_basis_whose_fields_differ_in_size_gets_a_verdict(tmp_path):
+    fields = '<Min mpeg7:dim="3 1">1 2 3</Min><Max mpeg7:dim="2 1">1 2</Max>'
+    series = f'<SeriesOfVector totalNumOfSamples="3">{fields}</SeriesOfVector>'
+    basis = descriptor("AudioSpectrumBasis", series, 'octaveResolution="8"')
+    assert validate(saved(tmp_path, audio(basis))).schema_valid
 
 
 def test_a_missing_file_raises(tmp_path):

@@ -113,8 +113,9 @@ UNDECLARED = CLEAN.replace(' xmlns:mpeg7="urn:mpeg:mpeg7:schema:2001"', "")
         CLEAN.replace('xsi:type="EdgeHistogramType"', ""),
         CLEAN.replace("translational", "Translational").replace("1 2 3 4", "1.0 2.0 3.0 4.0"),
         image(edges() + BOX + WARP),
+        image(edges() + visual("StillRegionFeature", "", tag="VisualDescriptionScheme")),
     ],
-    ids=range(8),
+    ids=range(9),
 )
 def test_repair_mends_pictures_too(text, tmp_path):
     path = saved(tmp_path, text)

@@ -1,14 +1,20 @@
 """Documents whose namespaces or root are not the standard's, and their correction."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 
 from lxml import etree
 
 from mpeg7audio.description.kinds import KINDS
 from mpeg7audio.document.dialects.habits import Habit
-from mpeg7audio.document.names import EXTENSION_NAMESPACES, MEDIAINFO_NAMESPACE, NAMESPACES, XSI
+from mpeg7audio.document.names import (
+    EXTENSION_NAMESPACES,
+    MEDIAINFO_NAMESPACE,
+    NAMESPACES,
+    XSI,
+    XSI_TYPE,
+)
 from mpeg7audio.document.tree import Document, Element, name_of, namespace_of, quoted, type_name
 
 DRAFT_NAMESPACE = "http://www.mpeg7.org/2001/MPEG-7_Schema"
@@ -114,23 +120,30 @@ def restore_dialect(document: Document) -> None:
         _rename(document, {NAMESPACES[2004]: document.dialect})
 
 
-def mend_edition(document: Document) -> None:
-    """Move a 2001 document to 2004 if it uses audio tools that only 2004 has."""
+def mend_edition(document: Document, is_of_2004: Callable[[str], bool] | None = None) -> None:
+    """Move a 2001 document to 2004 if it uses audio tools, or other types, that only 2004 has."""
     if edition_of(document) != 2001:
         return
     for element in document.root.iter(f"{{{NAMESPACES[2001]}}}*"):
         name = type_name(element)
-        if name in AMENDMENT_TYPES or f"{name}Type" in AMENDMENT_TYPES:
+        is_audio = name in AMENDMENT_TYPES or f"{name}Type" in AMENDMENT_TYPES
+        if is_audio or (name and is_of_2004 and is_of_2004(name) and _is_standard_type(element)):
             tool = name
         elif "channels" in element.attrib and name_of(element).startswith("AudioDescript"):
-            tool = "the attribute channels"
+            tool, is_audio = "the attribute channels", True
         else:
             continue
         message = f"{tool} exists only in the 2004 namespace, but this document is in 2001's"
-        message = Habit.EARLY_NAMESPACE.noted(message)
+        if is_audio:
+            message = Habit.EARLY_NAMESPACE.noted(message)
         document.fault(element, "wrong-edition", message, "moved the document to 2004")
         _rename(document, {each[2001]: each[2004] for each in (NAMESPACES, EXTENSION_NAMESPACES)})
         return
+
+
+def _is_standard_type(element: Element) -> bool:
+    prefix = element.get(XSI_TYPE).strip().rpartition(":")[0]
+    return bool(element.nsmap.get(prefix or None) == NAMESPACES[2001])
 
 
 def _rename(document: Document, namespaces: dict[str, str]) -> None:

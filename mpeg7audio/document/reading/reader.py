@@ -80,12 +80,17 @@ def _as_segment(description: Description) -> Segment:
 
 def read_only_models(path: StrPath) -> list[ClassificationModel]:
     """A document's models, without the cost of keeping the rest. Raises InputError."""
-    document = load(path)
-    _mend(document, path)
+    file = load(path)
+    package = package_of(file.root)
+    documents = map(file.take_part, package.documents) if package else [file]
+    models: list[ClassificationModel] = []
     try:
-        # This refuses a newer format.
-        read_metadata(metadata_element(document.root))
-        return list(read_models(document.root).values())
+        for document in documents:
+            _mend(document, path)
+            # This refuses a newer format.
+            read_metadata(metadata_element(document.root))
+            models += read_models(document.root).values()
+        return models
     except ValueError as error:
         raise InputError(path, f"the sound models cannot be read: {error}") from error
 

@@ -34,6 +34,7 @@ from mpeg7audio.document.tree import (
     count_in,
     descendants,
     find,
+    find_all,
     name_of,
     text_at,
     type_name,
@@ -121,6 +122,9 @@ class SegmentReader:
         parts = defaultdict(list)
         for child in children(element) if is_segment(element) else ():
             parts[_role(child)].append(child)
+        if origin.number == self.carrier.source.main:
+            # Photo catalogues put what a picture shows in a Description beside it.
+            parts["Semantic"] += find_all(self.document.root, "Description/Semantics")
         tools = parts["tool"]
         told = parts["contents"] + [each for each in loose if type_name(each) in CONTENT_TYPES]
         if told or any(map(parts.get, CONTENT_ROLES)):
