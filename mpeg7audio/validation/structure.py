@@ -12,6 +12,7 @@ from mpeg7audio.document.dialects.naming import rename_attribute, rename_element
 from mpeg7audio.document.names import XML, XSI, XSI_TYPE
 from mpeg7audio.document.numbers import is_blank, iter_words
 from mpeg7audio.document.tree import (
+    FIELD_TAGS,
     Document,
     Element,
     children,
@@ -142,7 +143,9 @@ class _Walk:
 
     def unknown_attribute(self, element: Element, name: str, allowed: list[str]) -> None:
         shown = _attribute_name(name)
-        for meant in allowed:
+        # A series' matrix is right to have mpeg7:dim, whatever a wrong xsi:type on it would want.
+        is_right = name == f"{{{namespace_of(element)}}}dim" and name_of(element) in FIELD_TAGS
+        for meant in () if is_right else allowed:
             ours = not name.startswith("{") or "mpeg7" in name or name.startswith(f"{{{XSI}}}")
             same = _plain(meant).lower() == _plain(name).lower()
             if ours and same and meant not in element.attrib:

@@ -99,3 +99,8 @@ def test_the_input_is_never_replaced(tmp_path):
     with pytest.raises(OutputError, match="also an input"):
         repair(path, path)
     assert path.read_text() == audio(power(total=9))
+
+
+def test_a_wrong_type_does_not_make_repair_rename_dim_back_and_forth(tmp_path):
+    text = audio(envelope()).replace("<Raw", '<Raw xsi:type="PartitionType"')
+    assert repair(saved(tmp_path, text), tmp_path / "out.xml").changes == ()
