@@ -85,6 +85,7 @@ def by_the_specification(schema, root):
 
 
 @EDITIONS
+@pytest.mark.timeout(36 * ROUNDS)
 def test_generated_and_damaged_documents_get_the_official_verdict(
     shared, official_schema, edition, tmp_path
 ):
@@ -124,6 +125,7 @@ def test_generated_and_damaged_documents_get_the_official_verdict(
     assert min(verdicts.values()) > verdicts.total() / 5
 
 
+@pytest.mark.timeout(36 * ROUNDS)
 def test_a_damaged_description_is_still_checked_repaired_and_read(shared, tmp_path):
     generator = Generator(official_model(shared, 2004), random.Random(0))
     path, once, twice = (tmp_path / name for name in ("a.xml", "b.xml", "c.xml"))
