@@ -41,20 +41,20 @@ def read_file(path: StrPath) -> tuple[Description, bool]:
     file = load(path)
     package = package_of(file.root)
     if package is None:
-        description = _read_document(file, path)
+        description = _read_document(file, path, check=not _is_known_valid(os.fspath(path)))
         return description, file.dialect is None
     if not package.documents:
         cause = "only in pieces or as encoded text, which cannot be read"
         raise InputError(path, f"is {package.name} that holds MPEG-7 {cause}")
-    found = [_read_document(file.take_part(each), path) for each in package.documents]
+    found = [_read_document(file.take_part(each), path, check=True) for each in package.documents]
     return _joined(found, package.name), False
 
 
-def _read_document(document: Document, path: StrPath) -> Description:
+def _read_document(document: Document, path: StrPath, *, check: bool) -> Description:
     parsed_root = document.root
     _mend(document, path)
     try:
-        return _description(document, parsed_root, os.fspath(path))
+        return _description(document, parsed_root, os.fspath(path), check=check)
     except ValueError as error:
         raise InputError(path, str(error)) from error
 
@@ -108,7 +108,9 @@ def _is_known_valid(path: str) -> bool:
     return is_small and not is_gzipped(path) and seal_of(path) == Seal("intact", "describe")
 
 
-def _description(document: Document, parsed_root: Element, path: str) -> Description:
+def _description(
+    document: Document, parsed_root: Element, path: str, *, check: bool
+) -> Description:
     carrier = Carrier(document, edition_of(document) or 2001)
     metadata = metadata_element(document.root)
     tool, settings, notes = read_metadata(metadata)
@@ -125,7 +127,7 @@ def _description(document: Document, parsed_root: Element, path: str) -> Descrip
     except ValueError as error:
         models = ()
         unread.append(f"the sound models cannot be read: {error}; {KEPT}")
-    carrier.finish(parsed_root, check=not _is_known_valid(path))
+    carrier.finish(parsed_root, check=check)
     return Description(
         **vars(segment),
         tool=tool,
