@@ -21,10 +21,14 @@ from .recognition.evaluation.results import Evaluation as Evaluation
 from .recognition.evaluation.results import Prediction as Prediction
 from .recognition.recognizer import Classification as Classification
 from .retrieval.searching import Match as Match
+from .triage.inspection import Flag as Flag
+from .triage.inspection import Inspection as Inspection
 from .validation.repair import Change as Change
 from .validation.repair import Repair as Repair
 from .validation.report import Finding as Finding
 from .validation.report import Report as Report
+from .verbs.annotate import Annotated as Annotated
+from .verbs.annotate import annotate as annotate
 from .verbs.classify import classify as classify
 from .verbs.conversion import Record as Record
 from .verbs.convert import convert as convert
@@ -37,6 +41,7 @@ from .verbs.index import index as index
 from .verbs.indexing import Changes as Changes
 from .verbs.model import Model as Model
 from .verbs.model import load_model as load_model
+from .verbs.qc import qc as qc
 from .verbs.read import read as read
 from .verbs.repair import repair as repair
 from .verbs.rescale import Rescaled as Rescaled

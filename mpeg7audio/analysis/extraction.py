@@ -97,7 +97,8 @@ def extract(
                 raise InputError(
                     stream.name, f"has no channel {channels[-1]}, only {stream.channels}"
                 )
-            analysis = Analysis(stream.name, stream.rate, channels, settings, jobs)
+            speakers = tuple(stream.speaker(number) for number in channels)
+            analysis = Analysis(stream.name, stream.rate, channels, settings, jobs, speakers)
             by_family = _extractors(analysis, settings.families, extractor_of, {})
             extractors = list(by_family.values())
             reading = _Reading(opener, analysis, progress, Mixer(stream.rate, channels))

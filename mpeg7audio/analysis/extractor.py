@@ -31,6 +31,8 @@ class Analysis:
     channels: tuple[int, ...]
     settings: Settings
     jobs: int | None = 1
+    # Where each of those channels is played, such as FL or LFE, or "" if that is not known.
+    speakers: tuple[str, ...] = ()
 
     @property
     def framing(self) -> Framing:

@@ -77,6 +77,7 @@ def _stream(track: Track, file: Splice, resample: int | None, encoding: str | No
         media=facts.with_frame(media, first, track.digest.first_bytes),
         expected_seconds=seconds,
         creation=metadata.creation,
+        speakers=facts.speakers_of(first),
         tracks=tracks,
         track_creation=metadata.track_creation,
         chapters=track.chapters,

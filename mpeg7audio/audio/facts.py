@@ -94,6 +94,13 @@ def with_frame(media: Media, first: av.AudioFrame, header: bytes) -> Media:
     )
 
 
+def speakers_of(frame: av.AudioFrame) -> tuple[str, ...]:
+    """The place of each channel, or nothing if the layout only counts them."""
+    if frame.layout.nb_channels < 3 or frame.layout.name.endswith(" channels"):
+        return ()
+    return tuple(channel.name for channel in frame.layout.channels)
+
+
 def _is_cover(stream: av.stream.Stream) -> bool:
     return bool(stream.disposition & av.stream.Disposition.attached_pic)
 

@@ -21,6 +21,8 @@ LOWEST_RATE, HIGHEST_RATE = 1000, 3_000_000
 MOST_UPSAMPLING = 768
 # Channels cancel when their mean has under this share of the energy that unrelated ones would give.
 CANCELLING = 0.02
+# Five or six channels with no stated layout are taken for surround sound, as players take them.
+_USUAL_SPEAKERS = {5: ("FL", "FR", "FC", "SL", "SR"), 6: ("FL", "FR", "FC", "LFE", "SL", "SR")}
 
 
 class Chapter(NamedTuple):
@@ -52,6 +54,8 @@ class AudioStream:
     # What the header claims. It sizes a progress bar, and nothing else.
     expected_seconds: float | None = None
     creation: Creation | None = None
+    # FFmpeg's name for the place of each channel, if the file states them.
+    speakers: tuple[str, ...] = ()
     # How many audio tracks the file has, and the title and language of this one.
     tracks: int = 1
     track_creation: Creation | None = None
@@ -67,6 +71,11 @@ class AudioStream:
             rate = self.media.sample_rate
         if not LOWEST_RATE <= rate <= HIGHEST_RATE:
             raise InputError(self.name, f"a sample rate of {rate} Hz is outside 1 kHz to 3 MHz")
+
+    def speaker(self, channel: int) -> str:
+        """Where a channel, counted from 1, is played. It is "" if that is not known."""
+        speakers = self.speakers or _USUAL_SPEAKERS.get(self.channels, ())
+        return speakers[channel - 1] if channel <= len(speakers) else ""
 
 
 # Opens a recording, as often as an analysis needs to read it.

@@ -16,6 +16,8 @@ from mpeg7audio.errors import STOP_SIGNALS, Mpeg7AudioError, UsageError
 # Each is a module of this package that holds a Click command named `command`.
 COMMANDS = (
     "describe",
+    "annotate",
+    "qc",
     "rescale",
     "validate",
     "repair",

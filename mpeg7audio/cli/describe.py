@@ -26,6 +26,7 @@ def command(inputs: tuple[str, ...], **options: Any) -> None:
       mpeg7audio describe interview.wav
       mpeg7audio describe interview.wav -d all --scale 1s -o small.xml
       mpeg7audio describe archive/ -o descriptions/ --gzip --report report.jsonl
+      mpeg7audio describe archive/ -o descriptions/ --gzip --update -d loudness
     """
     from mpeg7audio.cli.conversion_messages import Messages
 

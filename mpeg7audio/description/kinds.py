@@ -106,11 +106,13 @@ _KINDS = (
 # fmt: on
 
 KINDS = {kind.name: kind for kind in _KINDS}
+# Families whose series are stored as users' own measures are, so their names stay free for those.
+MEASURES = {"loudness": ("loudness", "loudness_range", "true_peak", "short_term_loudness")}
 
 
 def members(family: str) -> tuple[str, ...]:
     """The names of a family's kinds, in the order of the table."""
-    return tuple(kind.name for kind in _KINDS if kind.family == family)
+    return MEASURES.get(family) or tuple(kind.name for kind in _KINDS if kind.family == family)
 
 
 _TIMBRE = members("timbre")
@@ -131,11 +133,13 @@ CONTAINERS = (
 )
 
 # Silence is a family of segments, with no series. A model, not an extractor, makes "model" kinds.
-FAMILIES = (*dict.fromkeys(kind.family for kind in _KINDS if kind.family != "model"), "silence")
+_TABLED = (*dict.fromkeys(kind.family for kind in _KINDS if kind.family != "model"), "silence")
+FAMILIES = (*_TABLED, *MEASURES)
 STANDARD_FAMILIES = tuple(
-    family for family in FAMILIES if not any(KINDS[name].extension for name in members(family))
+    family for family in _TABLED if not any(KINDS[name].extension for name in members(family))
 )
 DEFAULT_FAMILIES = ("envelope", "basis", "projection", "signature")
+CATALOGUE_FAMILIES = ("waveform", "power", "centroid", "quality", "silence", "loudness")
 
 # The extension types that hold a user's own measure, whose name is one of their attributes.
 SCALAR_MEASURE, VECTOR_MEASURE = "ScalarMeasureType", "VectorMeasureType"
@@ -143,9 +147,9 @@ SCALAR_MEASURE, VECTOR_MEASURE = "ScalarMeasureType", "VectorMeasureType"
 _MEASURE_NAME = re.compile(r"[A-Za-z][A-Za-z0-9_]*")
 # Exports have columns and groups of rows with these names, and `-d` gives some a meaning.
 _RESERVED = {
-    *FAMILIES,
+    *_TABLED,
     *("all", "default", "model", "file", "time", "duration", "label", "segment", "error_event"),
-    *("media", "creation", "identifier", "rights", "tag", "setting", "description"),
+    *("media", "creation", "identifier", "rights", "setting", "description"),
 }
 
 

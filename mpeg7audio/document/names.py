@@ -26,3 +26,9 @@ DOCUMENT_SUFFIXES = tuple(
 def is_document(name: str) -> bool:
     """Whether a file of this name is taken as a description, and not as audio."""
     return name.lower().endswith(DOCUMENT_SUFFIXES)
+
+
+def without_document_suffix(path: str) -> str:
+    """`a.wav` for `a.wav.xml.gz`."""
+    suffix = next((each for each in DOCUMENT_SUFFIXES if path.lower().endswith(each)), "")
+    return path[: len(path) - len(suffix)]

@@ -14,6 +14,9 @@ from typing import Literal
 from mpeg7audio.document.names import TOOL
 from mpeg7audio.files import open_stored
 
+# In place of a verb, this gives a seal that does not hold.
+BROKEN = "unverified"
+
 _BLOCK = 1 << 18
 _TAIL = 128
 _MAKER = f"<!-- written by {TOOL} ".encode()
@@ -37,7 +40,8 @@ def sealed(pieces: Iterable[bytes], verb: str) -> Iterator[bytes]:
         checksum = zlib.crc32(piece, checksum)
         yield piece
     maker = _MAKER + f"{verb} -->\n".encode()
-    yield maker + _CRC % zlib.crc32(maker, checksum)
+    checksum = zlib.crc32(maker, checksum)
+    yield maker + _CRC % (checksum ^ 0xFFFFFFFF if verb == BROKEN else checksum)
 
 
 @dataclass(frozen=True)
@@ -47,6 +51,21 @@ class Seal:
     # A `fragment` is a broken start of some document, too little to tell whose.
     state: Literal["intact", "torn", "edited", "fragment", "foreign"]
     verb: str | None = None
+
+    def verb_after(self, change: Literal["annotate", "update"] | None) -> str | None:
+        """The seal for this document once it is changed. None is no seal.
+
+        A broken seal stays broken. Only `describe` can redo a document and keep what was added,
+        so any other becomes an `edit`, which nothing replaces by accident.
+        """
+        if self.state == "foreign":
+            # An update names this library in the document, which would look like a lost seal.
+            return "edit" if change == "update" else None
+        if self.state != "intact":
+            return BROKEN
+        if change and self.verb not in ("describe", "annotate"):
+            return "edit"
+        return "annotate" if change == "annotate" else self.verb
 
 
 def head_of(path: str) -> bytes:

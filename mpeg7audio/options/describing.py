@@ -10,7 +10,12 @@ from typing import Any
 from urllib.parse import quote
 
 from mpeg7audio.description.bands import HI_EDGE, LO_EDGE, as_resolution
-from mpeg7audio.description.kinds import DEFAULT_FAMILIES, FAMILIES, STANDARD_FAMILIES
+from mpeg7audio.description.kinds import (
+    CATALOGUE_FAMILIES,
+    DEFAULT_FAMILIES,
+    FAMILIES,
+    STANDARD_FAMILIES,
+)
 from mpeg7audio.description.scale import SUMMARIES
 from mpeg7audio.description.times import as_seconds
 from mpeg7audio.errors import UsageError
@@ -25,18 +30,25 @@ LOWEST_PITCH, HIGHEST_PITCH = 30.0, 5000.0
 LARGEST_RATIO = 10**9
 LONGEST_SPAN = Fraction(10**6)
 
-_GROUPS = {"all": STANDARD_FAMILIES, "default": DEFAULT_FAMILIES}
+_GROUPS = {
+    "all": STANDARD_FAMILIES,
+    "default": DEFAULT_FAMILIES,
+    "catalogue": CATALOGUE_FAMILIES,
+    "catalog": CATALOGUE_FAMILIES,
+    "none": (),
+}
 # An IPv6 address is the one place where a URI has square brackets.
 _IPV6_HOST = re.compile(r"[a-z][a-z0-9+.-]*://(?:[\w.~:-]*@)?\[[0-9a-f:.]+(?:%25\w+)?\]", re.I)
 
 
 def as_families(names: str | Iterable[str]) -> tuple[str, ...]:
-    """Families in the order of the table, with `all` and `default` spelt out."""
+    """Families in the order of the table, with groups such as `all` spelt out."""
     wanted = {family for name in words(names) for family in _GROUPS.get(name, (name,))}
-    if not wanted or wanted - set(FAMILIES):
+    if not words(names) or wanted - set(FAMILIES):
         unknown = ", ".join(sorted(wanted - set(FAMILIES))) or "''"
         raise UsageError(
-            f"no descriptor is called {unknown}; choose from {', '.join(FAMILIES)}, all"
+            f"no descriptor is called {unknown}; choose from {', '.join(FAMILIES)}, "
+            "all, default, catalogue, none"
         )
     if "projection" in wanted:
         # A projection means nothing without the basis that it is on.
@@ -146,7 +158,8 @@ DESCRIPTORS = Option(
     "descriptors",
     _descriptors,
     f"Any of {', '.join(FAMILIES)}. `all` is every standard one, and `default` is "
-    f"{','.join(DEFAULT_FAMILIES)}.",
+    f"{','.join(DEFAULT_FAMILIES)}. Words can be rebuilt from those. To publish, use `none` for "
+    "only the metadata, or `catalogue` for levels, silences, faults and coarse series too.",
     "NAME,...",
     "default",
     aliases=("-d",),

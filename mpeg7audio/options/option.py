@@ -70,11 +70,12 @@ def chosen(options: Iterable[Option], values: Mapping[str, Any]) -> dict[str, An
 
 def documented(docstring: str | None, options: Iterable[Option]) -> str:
     """A docstring with every option explained, ahead of its examples."""
+    wrapper = textwrap.TextWrapper(92, " " * 4, " " * 8, break_on_hyphens=False)
     lines = ["Options:"]
     for option in options:
         name = f"{option.name} ({option.unit})" if option.unit else option.name
         text = f"{name}: {option.explanation}"
-        lines.append(textwrap.fill(text, 92, initial_indent=" " * 4, subsequent_indent=" " * 8))
+        lines.append(wrapper.fill(text))
     prose, prompt, examples = inspect.cleandoc(docstring or "").partition(">>>")
     return "\n\n".join([prose.rstrip(), "\n".join(lines), prompt + examples]).rstrip()
 

@@ -4,6 +4,10 @@ from mpeg7audio.options import parsers
 from mpeg7audio.options.option import Option
 from mpeg7audio.options.parsers import Whole
 
+COPIES = (
+    "For one file: a file name, or - for standard output. For more: a folder that mirrors them."
+)
+
 JOBS = Option(
     "jobs",
     Whole(1),

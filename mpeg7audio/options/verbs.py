@@ -75,6 +75,11 @@ CONVERT = (
         switch,
         "Accept a recording whose sound or recorded checksum is not that of its description.",
     ),
+    Option(
+        "update",
+        switch,
+        "Add or refresh only the named descriptors in existing descriptions, edited ones too.",
+    ),
     Option("dry_run", switch, "Show what would be done, and its size.", aliases=("-n",)),
     Option(
         "report",
@@ -147,13 +152,14 @@ SEARCH = (
 )
 EXPORT = (
     output(
-        "A .npz, .csv, .json, .jsonl or .parquet file, or - for standard output. Add .gz to "
-        "compress CSV or JSON.",
+        "A .npz, .csv, .json, .jsonl or .parquet file, .txt for Audacity labels, .vtt for WebVTT, "
+        "or - for standard output. Add .gz to compress text.",
         required=True,
     ),
     SELECTION,
     _format(
-        "by the output's name, or csv for standard output", "npz", "csv", "json", "jsonl", "parquet"
+        "by the output's name, or csv for standard output",
+        *("npz", "csv", "json", "jsonl", "parquet", "labels", "vtt"),
     ),
     Option("wide", switch, "A row for each frame and a column for each band (CSV, Parquet)."),
     FORCE,

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from mpeg7audio.description.description import Description, Segment
-from mpeg7audio.text import printable
+from mpeg7audio.tables.markers import label_line, markers
 
 
 def timeline_json(file: str, timeline: Description) -> bytes:
@@ -15,9 +15,7 @@ def timeline_json(file: str, timeline: Description) -> bytes:
 
 def audacity_labels(timeline: Description) -> bytes:
     """A line for each segment: its start, end and label, with tabs between."""
-    records = map(_record, timeline.segments)
-    lines = (f"{r['start']:.6f}\t{r['end']:.6f}\t{printable(r['label'])}\n" for r in records)
-    return "".join(lines).encode()
+    return b"".join(map(label_line, markers(timeline)))
 
 
 def _record(part: Segment) -> dict[str, Any]:

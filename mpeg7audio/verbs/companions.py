@@ -7,7 +7,7 @@ from functools import cache
 
 from mpeg7audio.batch.contents import content_digest, size_in
 from mpeg7audio.batch.inputs import Input
-from mpeg7audio.document.names import DOCUMENT_SUFFIXES, is_document
+from mpeg7audio.document.names import is_document, without_document_suffix
 from mpeg7audio.document.seal import head_of
 from mpeg7audio.verbs.stamps import Stamp
 
@@ -28,9 +28,8 @@ def with_companions(inputs: list[Input]) -> list[Input]:
     digest_of = cache(content_digest)
 
     def recording_of(document: str) -> Input | None:
-        for suffix in DOCUMENT_SUFFIXES:
-            if document.lower().endswith(suffix) and document[: -len(suffix)] in recordings:
-                return recordings[document[: -len(suffix)]]
+        if named := recordings.get(without_document_suffix(document)):
+            return named
         if stamp := Stamp.in_head(head_of(document)):
             for recording in by_size[size_in(stamp.content)]:
                 with suppress(OSError):

@@ -4,7 +4,7 @@ import os
 import time
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from mpeg7audio.audio.sidecars import cue_sheet_of
 from mpeg7audio.batch.contents import content_digest, state_of
@@ -21,6 +21,9 @@ from mpeg7audio.verbs import stamps
 from mpeg7audio.verbs.identity import Earlier, checksum_of
 from mpeg7audio.verbs.outputs import Sealed, output_for
 from mpeg7audio.verbs.request import Request
+
+if TYPE_CHECKING:
+    from mpeg7audio.description.description import Description
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,49 +60,40 @@ class Conversion:
     relative_to_output: bool
     force: bool
     replace_changed: bool
+    update: bool
     dry_run: bool
     progress: Progress | None
 
     def __call__(self, source: Input, threads: int) -> Record:
-        began, before = time.monotonic(), state_of(source)
+        began = time.monotonic()
         if not os.path.isfile(source):
             raise InputError(source, "is not a regular file")
         earlier = Earlier.at(self.destination.target(source))
+        is_update = self.update and bool(earlier.head)
         # Without an earlier description, a file that is no recording need never be read whole.
-        content = content_digest(source) if earlier.stamp else None
+        content = content_digest(source) if earlier.stamp or is_update else None
         if not self.force and self._is_current(source, earlier, content):
             return self._current(source, earlier)
         model = self.request.model.source if self.request.model else None
         others = model, cue_sheet_of(source.path)
-        output = output_for(source, self.destination, Sealed("describe"), self.force, *others)
+        # An update keeps everything, so it may replace an edited description too.
+        kind, force = Sealed("describe", keeps_additions=True), self.force or is_update
+        output = output_for(source, self.destination, kind, force, *others)
         checksum = checksum_of(source.path) if earlier.checksum else None
-        guards_sound = self.destination.is_mirror and not self.replace_changed
         if not self.replace_changed:
             earlier.check_checksum(source.path, checksum)
-        if guards_sound and content:
-            earlier.check_sound(source.path, content)
+            if content and (is_update or self.destination.is_mirror):
+                earlier.check_sound(source.path, content)
         if self.dry_run:
             return self._planned(source, output.path)
 
-        from mpeg7audio.verbs.describing import describe_file
         from mpeg7audio.verbs.write import write_document
 
-        description = describe_file(
-            source.path,
-            self.request,
-            self._uri(source),
-            threads,
-            self.progress,
-            content=content,
-            checksum=checksum,
-        )
-        if state_of(source) != before:
-            raise InputError(source, "changed while it was being read; run again when it is whole")
-        if guards_sound:
-            earlier.check_measures(source.path, description)
+        make = self._updated if is_update else self._redone
+        description, verb = make(source, earlier, threads, content, checksum)
         self.destination.prepare(source)
-        output.durable = earlier.checksum is not None
-        write_document(description, output, "describe", threads)
+        output.durable = earlier.checksum is not None or is_update or verb != "describe"
+        write_document(description, output, verb, threads)
         if self.request.strict:
             stamps.refuse_damage(source.path, description.settings, description.notes)
         return Record(
@@ -109,19 +103,99 @@ class Conversion:
             output=output.path,
             size=os.path.getsize(output.path) if os.path.isfile(output.path) else None,
             elapsed=round(time.monotonic() - began, 4),
-            notes=description.notes,
+            notes=(*description.notes, *description.corrections),
         )
+
+    def _measured(
+        self,
+        source: Input,
+        request: Request,
+        threads: int,
+        content: str | None,
+        checksum: str | None,
+    ) -> "Description":
+        from mpeg7audio.verbs.describing import describe_file
+
+        before, uri = state_of(source), self._uri(source)
+        description = describe_file(
+            source.path, request, uri, threads, self.progress, content=content, checksum=checksum
+        )
+        if state_of(source) != before:
+            raise InputError(source, "changed while it was being read; run again when it is whole")
+        return description
+
+    def _redone(
+        self,
+        source: Input,
+        earlier: Earlier,
+        threads: int,
+        content: str | None,
+        checksum: str | None,
+    ) -> tuple["Description", str | None]:
+        """A fresh description with what `annotate` added to the earlier one, and its seal."""
+        fresh = self._measured(source, self.request, threads, content, checksum)
+        if self.destination.is_mirror and not self.replace_changed:
+            earlier.check_measures(source.path, fresh)
+        seal = seal_of(earlier.path) if earlier.head else None
+        if seal is None or seal.state in ("torn", "fragment") or seal == Seal("intact", "describe"):
+            return fresh, "describe"
+        from mpeg7audio.verbs.keeping import has_additions, with_additions
+        from mpeg7audio.verbs.read import read_document
+
+        try:
+            stored = read_document(earlier.path)
+        except InputError:
+            if seal == Seal("intact", "annotate"):
+                raise
+            # It is being replaced by force, and is no description.
+            return fresh, "describe"
+        if not has_additions(stored):
+            return fresh, "describe"
+        kept = with_additions(fresh, stored, os.path.basename(source.path))
+        return kept.result_of("describe", fresh.stamp), "annotate"
+
+    def _updated(
+        self,
+        source: Input,
+        earlier: Earlier,
+        threads: int,
+        content: str | None,
+        checksum: str | None,
+    ) -> tuple["Description", str | None]:
+        """The earlier description with the named descriptors measured anew, and its seal."""
+        from mpeg7audio.verbs import updating
+        from mpeg7audio.verbs.read import read_document
+
+        before, seal = state_of(earlier.path), seal_of(earlier.path)
+        stored = read_document(earlier.path)
+        request = updating.request_for(stored, self.request, source.path)
+        if not self.replace_changed and not (earlier.stamp and earlier.stamp.sound):
+            updating.check_belongs(stored, source.path, threads)
+        fresh = self._measured(source, request, threads, content, checksum)
+        if state_of(earlier.path) != before:
+            raise InputError(
+                source, f"{earlier.path} changed while it was being updated; run again"
+            )
+        result = updating.with_update(stored, fresh, request, f"{self.request.digest} {content}")
+        return result, seal.verb_after("update")
 
     def _is_current(self, source: Input, earlier: Earlier, content: str | None) -> bool:
         """Whether describing it again would give the same. Only content counts, never times."""
-        return (
+        if self.request.checksum and earlier.checksum is None:
+            return False
+        is_done = (
+            self.update and stamps.update_in(earlier.head) == f"{self.request.digest} {content}"
+        )
+        is_done = is_done or (
             earlier.stamp is not None
             and earlier.stamp.content == content
             and earlier.stamp.request == self.request.digest_for(source.path)
-            and (earlier.checksum is not None or not self.request.checksum)
             and stamps.uri_in(earlier.head) == self._uri(source)
-            and seal_of(earlier.path) == Seal("intact", "describe")
         )
+        if not is_done:
+            return False
+        seal = seal_of(earlier.path)
+        return seal.state == "intact" and seal.verb in ("describe", "annotate")
 
     def _current(self, source: Input, earlier: Earlier) -> Record:
         if not self.dry_run:

@@ -62,6 +62,7 @@ def convert(
     gzip: bool = False,
     force: bool = False,
     replace_changed: bool = False,
+    update: bool = False,
     dry_run: bool = False,
     report: StrPath | None = None,
     scheduler: str | None = None,
@@ -82,6 +83,10 @@ def convert(
         from mpeg7audio.verbs.model import as_model
 
         model = as_model(model)
+    if update and descriptors is None:
+        if model is None and not checksum:
+            raise UsageError("update needs the descriptors to add or refresh, such as -d loudness")
+        descriptors = "none"
     request = Request.of(locals())
     if relative_to_output and request.base_uri:
         raise UsageError("a locator is either under base-uri or relative to the output, not both")
@@ -96,6 +101,7 @@ def convert(
         relative_to_output=relative_to_output,
         force=force,
         replace_changed=replace_changed,
+        update=update,
         dry_run=dry_run,
         progress=batch.progress_within(),
     )

@@ -62,7 +62,8 @@ def with_words(description: Description, source: Input) -> Description:
         from mpeg7audio.verbs.read import read_document
 
         stored = read_document(path)
-        if Stamp.sounds_differ(Stamp.sound_in(stored.stamp), Stamp.sound_in(description.stamp)):
+        theirs, ours = Stamp.of(stored.stamp), Stamp.of(description.stamp)
+        if theirs and ours and Stamp.sounds_differ(theirs.sound, ours.sound):
             raise InputError(path, f"describes another sound than {source.path}")
         divisions = {segment.criteria for segment in stored.segments}
         found = (each for each in description.segments if each.criteria not in divisions)
@@ -114,7 +115,7 @@ def describe_file(
     """
     if is_document(path):
         raise InputError(path, "is a description already, not audio")
-    description, sound = describe_tracks(path, request, jobs, progress, until_sound=until_sound)
+    description, sound, _ = describe_tracks(path, request, jobs, progress, until_sound=until_sound)
     try:
         stamp = Stamp(request.digest_for(path), content or content_digest(path), sound)
         if request.checksum and not checksum:

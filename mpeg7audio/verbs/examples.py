@@ -16,7 +16,7 @@ from mpeg7audio.errors import InputError, UsageError
 from mpeg7audio.files import StrPath
 from mpeg7audio.options import parsers
 from mpeg7audio.recognition.corpus import Example
-from mpeg7audio.tables.label_table import read_label_table
+from mpeg7audio.tables.spreadsheets import read_label_table
 from mpeg7audio.verbs.describing import Source
 from mpeg7audio.verbs.inputs import SOUNDS, Batch, as_input, is_path
 

@@ -33,7 +33,11 @@ _FORMATS = {
     "json": ("json_format", "ARRAY", None),
     "jsonl": ("json_format", "LINES", None),
     "parquet": ("parquet_format", "LONG", "WIDE"),
+    "labels": ("markers", "LABELS", None),
+    "vtt": ("markers", "WEBVTT", None),
 }
+# These hold the places in one recording. Audio is measured for what has places.
+_MARKERS, _MARKED = ("labels", "vtt"), ("silence", "quality")
 
 Pieces = Generator[Any, None, None]
 
@@ -70,15 +74,23 @@ def export(
 ) -> Exported:
     """Write descriptions, recordings or folders of them as one file of arrays, or one table.
 
-    A table has a row for each number. Of several inputs, one that fails is left out and its error
+    A table has a row for each number. Audacity labels and WebVTT hold the segments, chapters,
+    silences and faults of one input. Of several inputs, one that fails is left out and its error
     returned. If all fail, this raises.
 
     >>> mpeg7audio.export("samples/classes", "classes.csv", descriptors="power").files
     18
     """
     name = os.fspath(output)
-    layout, selection = _format(name, format, wide), Selection.of(descriptors)
+    form = format or (
+        "csv" if name == STANDARD_OUTPUT else suffix_of(name).replace("txt", "labels")
+    )
+    layout, selection = _format(name, form, wide), Selection.of(descriptors)
     batch = Batch(inputs, SOUNDS, jobs, progress, watch, objects=(Description,))
+    if form in _MARKERS:
+        if not batch.is_one:
+            raise UsageError("labels and WebVTT have the times of one recording, so give one input")
+        selection = replace(selection, families=selection.families or _MARKED)
     batch.leave_out(name)
     file = output_of(name, Receipted("export"), files_of(batch.inputs), force)
     file.check_folder()
@@ -96,10 +108,9 @@ def export(
     return result
 
 
-def _format(output: str, name: str | None, wide: bool) -> Format:
-    name = name or ("csv" if output == STANDARD_OUTPUT else suffix_of(output))
+def _format(output: str, name: str, wide: bool) -> Format:
     if name not in _FORMATS:
-        legal = ", ".join(f".{each}" for each in _FORMATS)
+        legal = ", ".join(f".{each}" for each in _FORMATS).replace("labels", "txt")
         raise UsageError(f"cannot export to {output} as {name!r}; the formats are {legal}")
     if is_gzipped(output) and name in ("npz", "parquet"):
         raise UsageError(f"nothing would open a gzipped {name} file; leave out the .gz")
@@ -108,7 +119,15 @@ def _format(output: str, name: str | None, wide: bool) -> Format:
     if layout is None:
         raise UsageError(f"wide is for CSV and Parquet; {name} keeps each frame together already")
     found: Format = getattr(import_module(f"mpeg7audio.tables.{module}"), layout)
-    return found
+    return found._replace(pieces=partial(_some_rows, found)) if wide else found
+
+
+def _some_rows(layout: Format, origin: Origin, description: Description) -> Iterable[Any]:
+    every_series = (each for part in description.walk() for each in part.descriptors.values())
+    if not any(series.hop for series in every_series):
+        cause = "has no series over time, so a wide table would have no rows; leave out --wide"
+        raise InputError(origin.file, cause)
+    return layout.pieces(origin, description)
 
 
 def _file_name(source: Input) -> str:
@@ -121,8 +140,9 @@ def _of_one(batch: Batch, layout: Format, selection: Selection, result: Exported
     batch.watch = None
     (outcome,) = batch.outcomes(selection.description)
     description = outcome.result()
+    pieces = layout.pieces(Origin(_file_name(outcome.source)), description)
     result.add(outcome.file, bool(description.corrections))
-    yield from layout.pieces(Origin(_file_name(outcome.source)), description)
+    yield from pieces
 
 
 def _of_many(batch: Batch, layout: Format, selection: Selection, result: Exported) -> Pieces:

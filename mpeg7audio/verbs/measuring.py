@@ -10,15 +10,16 @@ from mpeg7audio import __version__
 from mpeg7audio.analysis.extraction import extract
 from mpeg7audio.analysis.filters import POWER_FLOOR
 from mpeg7audio.analysis.framing import Framing
-from mpeg7audio.audio.stream import AudioStream, Opener
+from mpeg7audio.audio.chapters import with_chapters
+from mpeg7audio.audio.stream import AudioStream, Damage, Opener
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.description import Description
+from mpeg7audio.description.kinds import members
 from mpeg7audio.description.tracks import with_tracks
 from mpeg7audio.descriptors.families import extractor_of
 from mpeg7audio.document.names import TOOL
 from mpeg7audio.errors import EmptyTrackError, InputError
 from mpeg7audio.threads import Progress
-from mpeg7audio.verbs.chapters import with_chapters
 from mpeg7audio.verbs.request import Request
 from mpeg7audio.verbs.stamps import DAMAGED
 
@@ -31,6 +32,8 @@ class Tracks(NamedTuple):
 
     description: Description
     sound: str
+    # By the number of each track that was described.
+    damage: dict[int, list[Damage]]
 
 
 def describe_tracks(
@@ -41,6 +44,7 @@ def describe_tracks(
 
     described: dict[int, Description] = {}
     empty: list[str] = []
+    damage: dict[int, list[Damage]] = {}
     sound, sounding = "", None
     # Channels are those of one track.
     is_chosen = bool(request.track or request.settings.channels)
@@ -62,6 +66,7 @@ def describe_tracks(
         else:
             last = last if is_chosen else stream.tracks
             sound += str(stream.sound_digest)
+            damage[number] = stream.damage
             if sounding is None and meter.peak > SILENT_PEAK:
                 sounding = number
             if not described:
@@ -71,7 +76,7 @@ def describe_tracks(
     whole = described.pop(min(described))
     if last > 1 and not is_chosen:
         whole = with_tracks(replace(whole, notes=(*whole.notes, *empty)), described, sounding or 1)
-    return Tracks(with_chapters(whole, chapters), sound)
+    return Tracks(with_chapters(whole, chapters), sound, damage)
 
 
 class _PeakMeter:
@@ -125,6 +130,17 @@ def describe_stream(
     )
     if request.model is not None:
         description = request.model.annotate(replace(description, source=stream.name))
+    if request.withheld:
+        # The path of states follows the sound frame by frame too.
+        names = {"state_path", *(name for each in request.withheld for name in members(each))}
+        kept = {
+            key: each for key, each in description.descriptors.items() if each.name not in names
+        }
+        description = replace(description, descriptors=kept)
+    if request.coarse:
+        from mpeg7audio.description.publishing import thinned
+
+        description = thinned(description, request.coarse)
     if request.scale is not None:
         from mpeg7audio.description.scaling import scaled
 

@@ -15,6 +15,7 @@ from mpeg7audio.files import suffix_of
 # `edit` for those that it saved back, which may be all that is left of the original.
 _DOCUMENTS = {
     "describe": "a description that `describe` wrote",
+    "annotate": "an annotated description",
     "rescale": "a rescaled description",
     "segment": "a timeline",
     "train": "a model",
@@ -28,6 +29,8 @@ class Sealed:
     """The documents of one verb, which are known by their seal."""
 
     verb: str
+    # The new document takes over what `annotate` added to the one that it replaces.
+    keeps_additions: bool = False
 
     def objection(self, path: str) -> Objection | None:
         seal = seal_of(path)
@@ -44,6 +47,8 @@ class Sealed:
         """The seal is part of the bytes."""
 
     def _replaceable(self) -> tuple[str, ...]:
+        if self.keeps_additions:
+            return self.verb, "annotate"
         # A changed copy of a verb's result may take the result's place.
         return ("write", "describe", "rescale", "segment") if self.verb == "write" else (self.verb,)
 

@@ -3,6 +3,7 @@
 import hashlib
 import os
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Protocol
@@ -15,7 +16,14 @@ from mpeg7audio.description.kinds import KINDS, STANDARD_FAMILIES
 from mpeg7audio.description.scale import Scale
 from mpeg7audio.document.names import EDITIONS
 from mpeg7audio.errors import UsageError
-from mpeg7audio.options.describing import DESCRIBING, DESCRIPTORS, as_families
+from mpeg7audio.options.describing import (
+    CHANNELS,
+    DESCRIBING,
+    DESCRIPTORS,
+    RESAMPLE,
+    TRACK,
+    as_families,
+)
 from mpeg7audio.options.option import chosen
 
 if TYPE_CHECKING:
@@ -51,6 +59,10 @@ class Request:
     resample: int | None = None
     base_uri: str = ""
     tag_encoding: str | None = None
+    # The families that are measured only for `-d catalogue`, and so are kept coarse.
+    coarse: tuple[str, ...] = ()
+    # Those that are measured only for the model, and are left out of a description to publish.
+    withheld: tuple[str, ...] = ()
     # These three are left out of the digest's text. A checksum, once recorded, is always kept.
     model: Annotator | None = field(default=None, repr=False)
     checksum: bool = field(default=False, repr=False)
@@ -68,11 +80,21 @@ class Request:
         if version == EDITIONS[0] and "all" in names:
             older = [family for family in STANDARD_FAMILIES if family not in _NEWER_FAMILIES]
             names = (*older, *(name for name in names if name != "all"))
+        is_catalogue = bool({"catalogue", "catalog"} & set(names))
+        asked = as_families(names)
+        if is_catalogue:
+            in_full = as_families(["none", *(n for n in names if not n.startswith("catalog"))])
+            given["coarse"] = tuple(family for family in asked if family not in in_full)
+            if version == EDITIONS[0]:
+                older = [family for family in given["coarse"] if family not in _NEWER_FAMILIES]
+                names = (*older, *in_full)
         if "model" in given:
             required = chosen(DESCRIBING, given["model"].requirements())
             names += required.pop("descriptors")
             _check_agreement(given, required)
             given |= required
+            if is_catalogue or "none" in names:
+                given["withheld"] = tuple(each for each in as_families(names) if each not in asked)
         span, fields = given.pop("scale", None), given.pop("fields", None)
         if span is None and fields is not None:
             raise UsageError("fields chooses what a scaled series keeps, so it needs scale")
@@ -97,6 +119,20 @@ class Request:
     def locator(self, relative: str) -> str:
         """The MediaUri for a path inside the archive."""
         return self.base_uri + quote(os.fsencode(relative.replace(os.sep, "/")))
+
+
+def reading_options(description: "Description") -> dict[str, Any]:
+    """The options with which a description's recording was read, where they were not the usual."""
+    settings, options = description.settings, {}
+    for option, setting in ((TRACK, "track"), (RESAMPLE, "analysisRate"), (CHANNELS, "channels")):
+        text = settings.get(setting, "")
+        with suppress(UsageError):
+            is_number = text.isdecimal() and option is not CHANNELS
+            options[option.name] = option.parse(int(text) if is_number else text)
+    media = description.media
+    if media and media.sample_rate and options.get("resample") == media.sample_rate:
+        del options["resample"]
+    return options
 
 
 def _check_agreement(given: Mapping[str, Any], required: Mapping[str, Any]) -> None:

@@ -6,12 +6,20 @@ from typing import TypeVar
 
 from mpeg7audio.batch.inputs import Input
 from mpeg7audio.description.description import Description, MissingDescriptorError, Segment
-from mpeg7audio.description.kinds import KINDS, is_measure_name, members
+from mpeg7audio.description.kinds import KINDS, MEASURES, is_measure_name, members
 from mpeg7audio.errors import InputError
 from mpeg7audio.options.describing import as_families
 from mpeg7audio.verbs.describing import as_description, with_words
 
 Tree = TypeVar("Tree", bound=Segment)
+
+_GROUPS = ("default", "catalogue", "none")
+# What `describe` is asked for, by each name that a user may give.
+_MEASURED = {
+    **{name: kind.family for name, kind in KINDS.items()},
+    **{name: family for family, names in MEASURES.items() for name in names},
+    **{group: group for group in _GROUPS},
+}
 
 
 @dataclass(frozen=True)
@@ -29,9 +37,11 @@ class Selection:
     def of(cls, descriptors: Iterable[str] | None) -> "Selection":
         """From the parsed option. Raises UsageError."""
         names = tuple(descriptors or ())
-        own = tuple(filter(is_measure_name, names))
-        asked = {KINDS[name].family if name in KINDS else name for name in names} - {"model", *own}
-        return cls(names, as_families(asked) if asked else (), own)
+        own = tuple(name for name in names if is_measure_name(name) and name not in _MEASURED)
+        asked = {_MEASURED.get(name, name) for name in names} - {"model", *own}
+        if asked:
+            as_families(asked)
+        return cls(names, tuple(sorted(asked)), own)
 
     def description(self, source: Input, jobs: int | None, *, every: bool = True) -> Description:
         """The source read or described, with the chosen series and all its segments.
@@ -42,7 +52,10 @@ class Selection:
         whole = with_words(whole, source)
         if not self.names or "all" in self.names:
             return whole
-        wanted = {*self.names, *(as_families("default") if "default" in self.names else ())}
+        wanted = {
+            *self.names,
+            *as_families(["none", *(each for each in _GROUPS if each in self.names)]),
+        }
         kinds = {kind for name in wanted for kind in (name, *members(name))}
         held = {each.name.lower() for part in whole.walk() for each in part.descriptors.values()}
         if every and (unknown := set(self.own) - held):
@@ -53,7 +66,7 @@ class Selection:
         missing = [
             name
             for name in self.names
-            if name not in ("default", "silence")
+            if name not in (*_GROUPS, "silence")
             and not (models and name in ("model", "basis"))
             and name not in held
             and not any(name in segment for segment in whole.walk())

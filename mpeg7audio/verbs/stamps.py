@@ -10,13 +10,16 @@ from mpeg7audio.errors import InputError
 
 # The setting that counts the places at which a track has lost sound.
 DAMAGED = "damagedPlaces"
+# The setting that says what the last update asked for, and of which content.
+UPDATE = "update"
 NOTES_SHOWN = 3
 
 _SETTING = re.compile(rb'<Setting name="([^"]*)"')
 _STAMP = re.compile(rb'<Setting name="stamp" value="([0-9a-f]+) (\d+-[0-9a-f]+) ?([0-9a-f]*)"')
 _TRACK = re.compile(rb'<Setting name="track" value="([1-9]\d{0,5})"')
+_UPDATE = re.compile(rb'<Setting name="update" value="([0-9a-f -]+)"')
 _CHECKSUM = re.compile(rb"InstanceIdentifier [^>]*\btype=.sha256.[^>]*>\s*([0-9a-fA-F]{64})\s*<")
-_URI = re.compile(rb"<MediaUri>([^<]*)<")
+_URI = re.compile(rb"<(?:\w+:)?MediaUri>\s*([^<]*?)\s*<")
 _DURATION = re.compile(rb"<MediaDuration>(P[0-9A-Z]+)<")
 _NOTE = re.compile(rb"<FreeTextAnnotation>([^<]*)<")
 
@@ -39,16 +42,16 @@ class Stamp:
         match = _STAMP.search(head)
         return cls(*(part.decode() for part in match.groups())) if match else None
 
-    @staticmethod
-    def sounds_differ(one: str | None, other: str | None) -> bool:
-        """Each holds the digests of some tracks in a row. Only the tracks in both can differ."""
-        return bool(one and other and not one.startswith(other) and not other.startswith(one))
+    @classmethod
+    def of(cls, text: str | None) -> "Stamp | None":
+        """The stamp of a description in memory."""
+        request, content, sound = [*(text or "").split(), "", "", ""][:3]
+        return cls(request, content, sound) if content else None
 
     @staticmethod
-    def sound_in(stamp: str | None) -> str | None:
-        """The digest of the sound in a stamp's text, if it has one."""
-        parts = (stamp or "").split()
-        return parts[2] if len(parts) == 3 else None
+    def sounds_differ(one: str, other: str) -> bool:
+        """Each holds the digests of some tracks in a row. Only the tracks in both can differ."""
+        return not one.startswith(other) and not other.startswith(one)
 
 
 def checksum_in(head: bytes) -> str | None:
@@ -61,6 +64,12 @@ def track_in(head: bytes) -> int | None:
     """The track that was chosen, if one was."""
     match = _TRACK.search(head)
     return int(match[1]) if match else None
+
+
+def update_in(head: bytes) -> str | None:
+    """The setting `UPDATE`."""
+    match = _UPDATE.search(head)
+    return match[1].decode() if match else None
 
 
 def uri_in(head: bytes) -> str | None:

@@ -45,9 +45,17 @@ def write(
     write_document(description, output, verb, jobs)
 
 
-def write_document(description: Description, output: Output, verb: str, jobs: int | None) -> None:
+def write_document(
+    description: Description, output: Output, verb: str | None, jobs: int | None
+) -> None:
     """Seal a description as a verb's. Every byte passes the schema before the file has its name."""
-    output.write(sealed(_valid(serialize(description, jobs=jobs), output.path), verb))
+    write_pieces(serialize(description, jobs=jobs), output, verb)
+
+
+def write_pieces(pieces: Iterable[bytes], output: Output, verb: str | None) -> None:
+    """Write a document's bytes with a verb's seal, or with none."""
+    valid = _valid(pieces, output.path)
+    output.write(sealed(valid, verb) if verb else valid)
 
 
 def _valid(pieces: Iterable[bytes], path: str) -> Iterator[bytes]:
@@ -65,7 +73,7 @@ def _unchanged_verb(description: Description) -> str | None:
     if not stored or stored.saved or state_of(stored.path) != stored.state:
         return None
     seal = seal_of(stored.path)
-    return seal.verb if seal.state == "intact" and seal.verb != "edit" else None
+    return seal.verb if seal.state == "intact" and seal.verb not in ("edit", "annotate") else None
 
 
 def _save_back(

@@ -72,11 +72,20 @@ def test_unrelated_channels_do_not_correlate():
     assert found["relative_delay"].attributes["Reliability"] < 0.05
 
 
-def test_a_silent_channel_is_left_out_and_the_next_becomes_the_reference():
-    found = quality([np.zeros(44100), noise(), np.roll(noise(), 441)])
-    assert found["balance"].attributes["channels"] == "2 3"
-    assert found["relative_delay"].values == pytest.approx([-10])
-    assert found.notes == ("no quality for channel 1: it is digital silence",)
+@pytest.mark.parametrize("dead", [0, 1])
+def test_a_dead_channel_keeps_its_column_and_is_no_sign_of_mono(dead):
+    channels = [noise(), noise()]
+    channels[dead] = np.zeros(44100)
+    found = quality(channels)
+    bandwidth = found["bandwidth"]
+    assert (bandwidth.attributes["channels"], bandwidth.attributes["IsOriginalMono"]) == (
+        "1 2",
+        "false",
+    )
+    assert (bandwidth.values[dead], bandwidth.values[1 - dead]) == (0, pytest.approx(22050, abs=50))
+    assert found["cross_channel_correlation"].values == [0]
+    assert found["balance"].values * (1 if dead else -1) > 100
+    assert found.notes == (f"channel {dead + 1} is digital silence",)
 
 
 def test_chosen_channels_keep_their_numbers():

@@ -358,8 +358,8 @@ def test_the_comments_of_the_seal_are_not_carried(tmp_path):
 def test_identifiers_and_rights_are_read_shown_and_exported(source, tmp_path):
     description = read(source)
     assert description.identifiers == (
-        Identifier("PrivateIdentifier", "SHELF-42"),
         Identifier("EntityIdentifier", "FRZ0399", "ISRC"),
+        Identifier("PrivateIdentifier", "SHELF-42"),
         Identifier("InstanceIdentifier", "TAPE-7"),
     )
     assert [each.text for each in description.rights] == ["Archive", "EMBARGO-2040"]

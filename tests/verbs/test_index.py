@@ -42,7 +42,7 @@ def execute(statement, path="index"):
 
 def test_a_rerun_analyses_and_writes_nothing(monkeypatch):
     before = Path("index").read_bytes()
-    monkeypatch.setattr("mpeg7audio.verbs.indexing.as_description", None)
+    monkeypatch.setattr("mpeg7audio.verbs.indexing.as_signal", None)
     changes = update(["a", "ab"])
     assert (len(changes.unchanged), changes.errors) == (3, [])
     assert Path("index").read_bytes() == before
@@ -251,7 +251,7 @@ def test_entries_follow_a_folder_that_has_moved(old, monkeypatch):
     if old:
         forget_contents()
     else:
-        monkeypatch.setattr("mpeg7audio.verbs.indexing.as_description", None)
+        monkeypatch.setattr("mpeg7audio.verbs.indexing.as_signal", None)
     shutil.copytree("a", "new/place")
     shutil.rmtree("a")
     changes = update("new", prune=True)

@@ -45,6 +45,7 @@ OF_SOUNDS = {
     "segment": lambda inputs, **more: mpeg7audio.segment("model.xml", inputs, **more),
     "search": lambda inputs, **more: mpeg7audio.search("a.index", inputs, **more),
     "show": mpeg7audio.show,
+    "qc": mpeg7audio.qc,
 }
 OF_DOCUMENTS = {
     "read": mpeg7audio.read,
@@ -114,7 +115,7 @@ def test_a_repeated_file_has_its_own_keys_in_an_npz():
 def test_skipped_files_are_counted_and_named_on_request(cli):
     for number in range(3):
         Path(f"in/{number}.txt").touch()
-    assert "note: skipped 5 files: in/0.txt" in cli("classify", "model.xml", "in").err
+    assert "note: skipped 4 files: in/0.txt" in cli("classify", "model.xml", "in").err
     named = cli("classify", "model.xml", "in", "--verbose").err
     assert "note: skipped in/cover.jpg: not media" in named
     assert "note: skipped in/README: is not in a known audio" in named

@@ -14,7 +14,7 @@ import pytest
 import mpeg7audio
 from mpeg7audio import Mpeg7AudioError, UsageError
 from mpeg7audio.cli.app import COMMANDS
-from mpeg7audio.options import verbs
+from mpeg7audio.options import archiving, verbs
 from mpeg7audio.options.training import TRAINING
 from tests.recordings import noise, tone, write_wave
 
@@ -23,6 +23,8 @@ QUICK = {"states": 1, "refine": False, "iterations": 1}
 CALLS = {
     "describe": (["a.wav"], {}),
     "convert": (["a.wav"], {"output": "out/"}),
+    "annotate": (["a.xml"], {"metadata": "a.csv"}),
+    "qc": (["a.wav"], {}),
     "read": (["a.xml"], {}),
     "rescale": (["a.xml"], {"scale": 2}),
     "validate": (["a.xml"], {}),
@@ -47,7 +49,7 @@ ODD_VALUES = [
 
 
 def options_of(verb):
-    return getattr(verbs, verb.upper())
+    return getattr(verbs, verb.upper(), None) or getattr(archiving, verb.upper())
 
 
 @pytest.fixture(scope="module")
@@ -57,6 +59,7 @@ def prepared(tmp_path_factory):
         mpeg7audio.convert(
             write_wave(folder / f"{name}.wav", samples, 8000), folder / f"{name}.xml"
         )
+    (folder / "a.csv").write_text("file,title\na.wav,A")
     sounds = [folder / "a.xml", folder / "b.xml"]
     mpeg7audio.train(sounds, "ab", output=folder / "model.xml", **QUICK)
     mpeg7audio.index(sounds, folder / "a.index")

@@ -49,6 +49,8 @@ WRITERS = {
     "describe": Writer("out.xml", "a.wav", "describe {}.wav -o"),
     "describe, gzipped": Writer("out.xml.gz", "a.wav", "describe {}.wav -o"),
     "describe --report": Writer("out.jsonl", "take.log", "describe take.log {}.wav -o m --report"),
+    "annotate": Writer("out.xml", "a.xml", "annotate a.xml --segments {}.vtt -o"),
+    "qc": Writer("out.csv", "a.wav", "qc {}.wav --fail-on none --format csv -o"),
     "rescale": Writer("out.xml", "a.xml", "rescale {}.xml --scale 2 -o"),
     "repair": Writer("out.xml", "a.xml", "repair {}.xml -o"),
     "train": Writer("out.xml", "a.csv", f"train {{}}.csv {QUICK} -o"),
@@ -79,6 +81,7 @@ def inputs(tmp_path_factory):
         mpeg7audio.convert(folder / f"{name}.wav", folder / f"{name}.xml")
         rows = [f"a.wav,{name}", "b.wav,other", f"take.svg,{name}", "b.wav,other"]
         (folder / f"{name}.csv").write_text("\n".join(["file,label", *rows]))
+        (folder / f"{name}.vtt").write_text(f"WEBVTT\n\n00:00.000 --> 00:00.500\n{name}\n")
     for name in ("take.log", "take.svg"):
         shutil.copy(folder / "a.wav", folder / name)
     mpeg7audio.train(folder / "a.csv", states=1, refine=False, output=folder / "model.xml")

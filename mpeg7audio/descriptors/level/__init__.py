@@ -1,1 +1,1 @@
-"""Waveform, power and silence, which need no spectrum."""
+"""Waveform, power, loudness and silence, which need no spectrum."""

@@ -9,6 +9,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from mpeg7audio.analysis.cutting import span
 from mpeg7audio.analysis.extractor import Analysis, Extractor, Tracks
+from mpeg7audio.analysis.filters import POWER_FLOOR
 from mpeg7audio.analysis.framing import Framing
 from mpeg7audio.analysis.peaks import refine
 from mpeg7audio.analysis.stretch import Stretch
@@ -40,7 +41,7 @@ def best_lag(correlation: Array) -> tuple[float, float]:
     """
     size = np.abs(correlation)
     peaks = np.flatnonzero((size[1:-1] >= size[:-2]) & (size[1:-1] >= size[2:])) + 1
-    if not len(peaks):
+    if not len(peaks) or not size.any():
         return 0, 0
     signs = np.sign(correlation[peaks])
     offsets, heights = refine(*(signs * correlation[peaks + side] for side in (-1, 0, 1)))
@@ -52,11 +53,10 @@ def best_lag(correlation: Array) -> tuple[float, float]:
 
 
 class ChannelPairs(Extractor):
-    """Compares the channels at these rows of a stretch."""
+    """A channel of digital silence has no delay and no correlation with any other."""
 
-    def __init__(self, analysis: Analysis, rows: list[int]) -> None:
+    def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)
-        self.rows = rows
         length = round(BLOCK * analysis.rate)
         self.framing = Framing(analysis.rate, Fraction(length, analysis.rate), length)
         self.reach = max(math.ceil(LONGEST_DELAY * analysis.rate), MONO_LAGS) + 1
@@ -66,15 +66,15 @@ class ChannelPairs(Extractor):
     def measure(self, stretch: Stretch) -> Tracks:
         length, reach = self.framing.length, self.reach
         first, stop = (self.framing.first_from(n) * length for n in (stretch.begin, stretch.end))
-        if len(self.rows) < 2 or first == stop:
+        if len(stretch.channels) < 2 or first == stop:
             return {}
-        reference = span(stretch, first, stop, stretch.channels[self.rows[0]]).reshape(-1, length)
+        reference = span(stretch, first, stop, stretch.channels[0]).reshape(-1, length)
         conjugate = np.fft.rfft(reference, self.size, norm="ortho").conj()
         norms = np.sqrt(np.vecdot(reference, reference))[:, np.newaxis]
         near_lags = slice(reach - MONO_LAGS, reach + MONO_LAGS + 1)
         by_lag, by_block = [], []
-        for row in self.rows[1:]:
-            other = span(stretch, first - reach, stop + reach, stretch.channels[row])
+        for channel in stretch.channels[1:]:
+            other = span(stretch, first - reach, stop + reach, channel)
             wide = sliding_window_view(other, length + 2 * reach)[::length]
             cross = (np.fft.rfft(wide, self.size, norm="ortho") * conjugate).sum(axis=0)
             by_lag.append(np.fft.irfft(cross, self.size, norm="forward")[: 2 * reach + 1])
@@ -90,12 +90,13 @@ class ChannelPairs(Extractor):
 
     def compared(self, tracks: Tracks, energies: Array) -> Compared:
         """The results, given each channel's energy. A lone channel is compared with itself."""
-        if len(self.rows) < 2:
+        if len(energies) < 2:
             return Compared(np.zeros(1), np.zeros(1), np.ones(1), reliability=1.0, is_mono=True)
         products, sums = (
             np.sum([block.sum(axis=0) for block in blocks(tracks[name])], axis=0)
             for name in ("products by lag", "block correlations")
         )
+        energies = np.maximum(energies, POWER_FLOOR)
         products /= np.sqrt(energies[0] * energies[1:, np.newaxis])
         lags, heights = np.array([best_lag(row) for row in products]).T
         correlations = np.clip(sums[:, :-1] / np.maximum(sums[:, -1:], 1), -1, 1)

@@ -46,8 +46,9 @@ def _away_from(spans: Array, others: Array, gap: int) -> Array:
 class Faults(Extractor):
     """A run that crosses the end of a stretch is judged later, when both its ends are known."""
 
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, *, with_clicks: bool = True) -> None:
         super().__init__(analysis)
+        self.with_clicks = with_clicks
         self.clicks = Clicks(analysis.rate)
         self.gap = math.ceil(GAP * analysis.rate)
         self.before = self.after = self.clicks.context
@@ -56,7 +57,7 @@ class Faults(Extractor):
         found, loose = [np.empty((0, 4), np.int64)], []
         for row, channel in enumerate(stretch.channels):
             faults, ends = self._runs(stretch, channel)
-            faults[CLICK] = self.clicks(stretch, channel)
+            faults[CLICK] = self.clicks(stretch, channel) if self.with_clicks else faults[CLIP][:0]
             for number, name in enumerate(NAMES):
                 spans = faults[name] if name == CLICK else joined(faults[name], self.gap)
                 found.append(np.column_stack([spans, np.tile([row, number], (len(spans), 1))]))

@@ -11,7 +11,7 @@ import numpy as np
 
 from mpeg7audio.analysis.cutting import Blocks, block_framing
 from mpeg7audio.analysis.extractor import Analysis, Extracted, Extractor, Measured, Tracks
-from mpeg7audio.analysis.filters import decibels
+from mpeg7audio.analysis.filters import POWER_FLOOR, decibels
 from mpeg7audio.analysis.framing import Framing
 from mpeg7audio.analysis.stretch import Stretch
 from mpeg7audio.description.arrays import Array, blocks
@@ -42,13 +42,13 @@ def bandwidth(loudest: Array, frequencies: Array) -> Array:
 
 
 class Quality(Extractor):
-    """A channel of digital silence has no defined values, so it is left out with a note."""
+    """A channel of digital silence keeps its column, with no band and a level at the floor."""
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)
         self.blocks = block_framing(analysis.rate, NOISE_BLOCK)
         self.framing = Framing.spectral(analysis.rate, SPECTRUM_HOP)
-        self.pairs = ChannelPairs(analysis, list(range(len(analysis.channels))))
+        self.pairs = ChannelPairs(analysis)
         self.faults = Faults(analysis)
         self.before = max(self.pairs.before, self.faults.before)
         self.after = max(self.pairs.after, self.faults.after, self.framing.length)
@@ -87,22 +87,19 @@ class Quality(Extractor):
         sounding = (energy > 0) & np.isfinite(quietest)
         if not sounding.any():
             return Extracted(notes=("no quality: the recording is digital silence",))
-        notes = [f"no quality for channel {n}: it is digital silence" for n in numbers[~sounding]]
-        pairs = self.pairs
-        if not sounding.all():
-            pairs = ChannelPairs(self.analysis, np.flatnonzero(sounding).tolist())
-            tracks = measured.again(pairs) if sounding.sum() > 1 else {}
-        compared = pairs.compared(tracks, energy[sounding])
+        notes = [f"channel {number} is digital silence" for number in numbers[~sounding]]
+        compared = self.pairs.compared(tracks, energy)
+        peak[~sounding], quietest[~sounding] = 1, POWER_FLOOR
         values = {
-            "background_noise_level": background_noise_level(quietest[sounding], peak[sounding]),
-            "dc_offset": np.clip(total[sounding] / measured.samples / peak[sounding], -1, 1),
-            "bandwidth": bandwidth(loudest[sounding], self.framing.frequencies),
+            "background_noise_level": background_noise_level(quietest, peak),
+            "dc_offset": np.clip(total / measured.samples / peak, -1, 1),
+            "bandwidth": bandwidth(loudest, self.framing.frequencies) * sounding,
             "relative_delay": compared.relative_delay,
             "balance": compared.balance,
             "cross_channel_correlation": compared.correlation,
         }
         shared = {
-            "channels": " ".join(map(str, numbers[sounding])),
+            "channels": " ".join(map(str, numbers)),
             "IsOriginalMono": str(compared.is_mono).lower(),
         }
         own = {"relative_delay": {"Reliability": compared.reliability}}

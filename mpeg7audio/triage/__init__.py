@@ -1,0 +1,1 @@
+"""Quality control: the flags that a survey of a recording raises."""

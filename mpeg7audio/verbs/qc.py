@@ -1,0 +1,96 @@
+"""`qc`"""
+
+import os
+from collections.abc import Iterable, Mapping
+from contextlib import closing
+from functools import partial
+
+from numpy.typing import ArrayLike
+
+from mpeg7audio.analysis.settings import Settings
+from mpeg7audio.audio.samples import open_samples
+from mpeg7audio.batch.inputs import Input, files_of
+from mpeg7audio.batch.outcomes import Outcome, Results, Watch
+from mpeg7audio.batch.outputs import Receipted
+from mpeg7audio.document.names import EDITIONS, is_document
+from mpeg7audio.errors import InputError, UsageError
+from mpeg7audio.files import STANDARD_OUTPUT, StrPath, suffix_of
+from mpeg7audio.options import archiving
+from mpeg7audio.options.option import takes
+from mpeg7audio.threads import Progress
+from mpeg7audio.triage import rows
+from mpeg7audio.triage.inspection import Inspection
+from mpeg7audio.triage.judging import FAMILIES, Thresholds, inspection_of
+from mpeg7audio.verbs.inputs import RECORDINGS, Batch, OneOrMany
+from mpeg7audio.verbs.measuring import describe_stream, describe_tracks
+from mpeg7audio.verbs.outputs import output_of
+from mpeg7audio.verbs.request import Request
+
+_FORMATS = {"csv": "csv", "json": "json", "jsonl": "json", "txt": "text"}
+_REQUEST = Request(Settings(FAMILIES), EDITIONS[-1])
+
+
+@takes(*archiving.QC)
+def qc(
+    inputs: StrPath | Iterable[StrPath] | ArrayLike,
+    sample_rate: float | None = None,
+    *,
+    output: StrPath | None = None,
+    format: str | None = None,
+    threshold: str | Mapping[str, float] | None = None,
+    force: bool = False,
+    scheduler: str | None = None,
+    jobs: int | None = None,
+    progress: Progress | None = None,
+    watch: Watch | None = None,
+) -> OneOrMany[Inspection]:
+    """Measure a recording's levels, and flag its faults. A folder or a list gives Results.
+
+    With `output`, the table is written there too. A file that fails then gets a row with its error.
+
+    >>> row = mpeg7audio.qc("samples/bell.wav")
+    >>> -30 < row.loudness < -5, row.flags
+    (True, ())
+    """
+    thresholds = archiving.THRESHOLDS | (threshold if isinstance(threshold, dict) else {})
+    batch = Batch(inputs, RECORDINGS, jobs, progress, watch, scheduler=scheduler, objects=(object,))
+    work = partial(_inspect, thresholds, sample_rate, batch.progress_within())
+    if output is None:
+        return batch.values(work)
+    name = os.fspath(output)
+    form = format or ("text" if name == STANDARD_OUTPUT else _FORMATS.get(suffix_of(name)))
+    if form is None:
+        raise UsageError(f"the table needs a name that ends in .{', .'.join(_FORMATS)}, not {name}")
+    batch.leave_out(name)
+    table = output_of(name, Receipted("qc"), files_of(batch.inputs), force)
+    table.check_folder()
+    outcomes: list[Outcome[Inspection]] = []
+    with table.opened() as stream, closing(batch.outcomes(work)) as running:
+        for outcome in running:
+            outcomes.append(outcome)
+            if not outcome.skipped:
+                is_first = all(each.skipped for each in outcomes[-2::-1])
+                start = rows.header(form) if is_first else ""
+                stream.write((start + rows.line(row_of(outcome), form)).encode())
+                stream.flush()
+    return Results(outcomes) if batch.many else outcomes[0].result()
+
+
+def row_of(outcome: Outcome[Inspection]) -> Inspection:
+    """The row of an input that was not skipped. One that cannot be read counts as damaged."""
+    return outcome.value or Inspection(outcome.file, ("damaged",), error=outcome.cause)
+
+
+def _inspect(
+    thresholds: Thresholds, rate: float | None, progress: Progress | None, source: Input, jobs: int
+) -> Inspection:
+    if source.held is not None:
+        opener = partial(open_samples, source.held, rate, None)
+        described, _ = describe_stream(opener, _REQUEST, jobs, progress)
+        return inspection_of(source.path, described, {}, thresholds)
+    if rate is not None:
+        raise UsageError("sample_rate is for arrays; a file states its own")
+    if is_document(source.path):
+        raise InputError(source, "is a description; qc needs the recording")
+    tracks = describe_tracks(source.path, _REQUEST, jobs, progress, until_sound=False)
+    return inspection_of(source.path, tracks.description, tracks.damage, thresholds)

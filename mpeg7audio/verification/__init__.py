@@ -1,0 +1,1 @@
+"""Whether a description belongs to a recording: where that is, its facts and its numbers."""
