@@ -19,8 +19,6 @@ from mpeg7audio.triage.spectrum import Cliff, cliff_in, mirrored_rate, rate_at
 FAMILIES = ("loudness", "survey")
 # Of each flag in each track. The counts in the table are of all.
 MOST_LISTED = 100
-# A clip is at least so many equal samples at a peak.
-CLIP_SAMPLES = 3
 # In seconds. A longer run of zeros is a pause that was edited in.
 LONGEST_DROP_OUT = 2
 # So is one over this length, unless the sound on both sides has this share of the mean power.
@@ -79,7 +77,7 @@ class _Track:
         self.cliff: Cliff | None = None
         if "mean_spectrum" in track and not self.is_silent:
             self.cliff = cliff_in(track["mean_spectrum"].values, self.rate, thresholds["upsampled"])
-        self.clips = [each for each in track.events if self._is_clip(each)]
+        self.clips = [each for each in track.events if each.error_class == CLIP]
         self.drop_outs = [each for each in track.events if self._is_drop_out(each)]
 
     def measures(self, file: str) -> Inspection:
@@ -149,9 +147,6 @@ class _Track:
                 detail = f"channels {2 * pair + 1} and {2 * pair + 2} are one signal"
                 yield Flag("dual-mono", detail, channel=2 * pair + 2)
 
-    def _is_clip(self, event: ErrorEvent) -> bool:
-        return event.error_class == CLIP and (event.duration or 0) * self.rate > CLIP_SAMPLES - 0.5
-
     def _is_drop_out(self, event: ErrorEvent) -> bool:
         """A run of equal samples of a millisecond or more, with sound on both sides."""
         if event.error_class == CLIP or not 0.001 <= (event.duration or 0) <= LONGEST_DROP_OUT:
@@ -194,14 +189,14 @@ class _Track:
             lossy = f"the file is {self.media.codec}"
         elif traces[codec] >= self.limits["lossy-source"]:
             lossy = f"the frames of an {codec} encoder show"
-        rate = None
-        if "some_spectra" in self.track:
-            rate = mirrored_rate(self.track["some_spectra"].values, self.rate)
-        if self.cliff and not rate and not (lossy and self.cliff.may_be_encoders):
-            rate = rate_at(self.cliff, self.rate)
-            if not rate and self.cliff.may_be_encoders:
-                lossy = f"the band ends at {self.cliff.foot / 1000:.1f} kHz"
-        if rate:
-            yield Flag("upsampled", f"the spectrum is that of a rate of {rate} Hz")
+        spectra, cliff = self.track.descriptors.get("some_spectra"), self.cliff
+        if spectra and (rate := mirrored_rate(spectra.values, self.rate)):
+            yield Flag("upsampled", f"the spectrum is mirrored as from a rate of {rate} Hz")
+        elif cliff and not (lossy and cliff.may_be_encoders):
+            ending = f"the band ends at {cliff.foot / 1000:.1f} kHz"
+            if rate := rate_at(cliff, self.rate):
+                yield Flag("upsampled", f"{ending}, as at a rate near {rate} Hz")
+            elif cliff.may_be_encoders:
+                lossy = ending
         if lossy:
             yield Flag("lossy-source", lossy)

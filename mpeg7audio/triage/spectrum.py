@@ -1,7 +1,7 @@
 """Where a recording's band ends, and the signs in its spectrum of a lower, earlier sample rate.
 
-A sharp resampler leaves a cliff just under the old Nyquist frequency. A soft one lets a mirror image
-of the spectrum through above it, with every small peak in its place.
+A sharp resampler leaves a cliff just under the old Nyquist frequency. A soft one lets a mirror
+image of the spectrum through above it, with every small peak in its place.
 """
 
 from typing import NamedTuple
@@ -27,7 +27,7 @@ ENCODER_EDGES, CLOSE_SHARES = (12_500, 19_600), (0.94, 1.03)
 HIGHEST_PLAIN_RATE = 48000
 
 # A mirror image is looked for within this share of its axis, in ripples of about so many bins.
-MIRRORED_SHARE, RIPPLE_BINS, LEAST_CORRELATION = 0.08, 15, 0.6
+MIRRORED_SHARE, RIPPLE_BINS, LEAST_CORRELATION = 0.08, 15, 0.25
 
 
 class Cliff(NamedTuple):
