@@ -44,7 +44,7 @@ def save(path, sound, rate):
 
 
 def clean_sounds(music, speech, count):
-    """Each is a name, channels by samples with a peak of -3 dB, and a rate."""
+    """Each is a name, channels by samples with no DC and a peak of -3 dB, and a rate."""
     pieces = sorted(path for folder in music for path in Path(folder).rglob("*.ogg"))
     pieces = [path for path in pieces if path.stat().st_size > 800_000]
     for path in pieces[:: max(len(pieces) // count, 1)][:count]:
@@ -53,6 +53,7 @@ def clean_sounds(music, speech, count):
         except subprocess.CalledProcessError:
             continue
         if sound.shape[1] >= SECONDS * MUSIC_RATE:
+            sound -= sound.mean(axis=1, keepdims=True)
             yield path.name, 0.7 * sound / np.abs(sound).max(), MUSIC_RATE
     for folder in speech:
         clips = sorted(Path(folder).rglob("*.wav"))

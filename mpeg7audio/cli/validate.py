@@ -33,6 +33,7 @@ def command(inputs: tuple[str, ...], form: str, **options: Any) -> None:
     Examples:
       mpeg7audio validate interview.wav.xml
       mpeg7audio validate ingest/ --format junit > report.xml
+      mpeg7audio validate descriptions/ --media archive/
       mpeg7audio validate ingest/ --schema profile-2001.xsd --schema profile-2004.xsd
     """
     from mpeg7audio.validation.formats import Summary, finding_lines, junit, verdict

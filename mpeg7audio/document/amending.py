@@ -15,11 +15,12 @@ from fractions import Fraction
 from mpeg7audio.description.description import Segment
 from mpeg7audio.description.media import Creation
 from mpeg7audio.document.dialects.namespaces import edition_of
-from mpeg7audio.document.parsing import file_blocks, load_blocks
+from mpeg7audio.document.names import MEDIAINFO_NAMESPACE, NAMESPACES
+from mpeg7audio.document.parsing import BLOCK, file_blocks, load_blocks
 from mpeg7audio.document.reading.carrying import Carrier
 from mpeg7audio.document.reading.creation import read_creation
-from mpeg7audio.document.reading.segments import _unlikelihood
-from mpeg7audio.document.timing import Clock, Span, top_segments
+from mpeg7audio.document.reading.segments import main_segment
+from mpeg7audio.document.timing import Clock, Span
 from mpeg7audio.document.tree import Element, children, find, name_of
 from mpeg7audio.document.writing.creation import write_creation
 from mpeg7audio.document.writing.decompositions import TEMPORAL, Division, Placed, add_part
@@ -33,6 +34,7 @@ from mpeg7audio.errors import InputError
 MOST_MARKUP = 256 << 20
 IN_MEMORY = 8 << 20
 
+_STANDARD, _DIALECT = NAMESPACES[2004].encode(), MEDIAINFO_NAMESPACE.encode()
 _NUMBERS = re.compile(rb"\d[-+.\deE\s]{1000,}\d")
 # A list is replaced by a number, which the schema takes for one. It is random, so that no document
 # can imitate it, and ends in the place and the length of the list.
@@ -60,14 +62,21 @@ class Amendment:
 
     def _open(self) -> None:
         markup = self._markup()
-        document = load_blocks(lambda: iter(markup), self.path, "everything")
+        # MediaInfo's dialect is the 2004 edition under another name, which it gets back at the end.
+        self._is_dialect = _DIALECT in markup and _STANDARD not in markup
+        if self._is_dialect:
+            markup = markup.replace(_DIALECT, _STANDARD)
+        starts = range(0, len(markup), BLOCK)
+        document = load_blocks(
+            lambda: (markup[at : at + BLOCK] for at in starts), self.path, "everything"
+        )
         edition = edition_of(document)
         if edition is None or name_of(document.root) != "Mpeg7":
             cause = (
                 "its root is not Mpeg7 in one of the standard's namespaces; `repair` may mend it"
             )
             raise InputError(self.path, cause)
-        main = min(top_segments(document.root), key=_unlikelihood, default=None)
+        main = main_segment(document.root)
         if main is None and find(document.root, "DescriptionUnit") is not None:
             raise InputError(self.path, "is one free-standing tool, with no segment to add to")
         carrier = Carrier(document, edition)
@@ -81,7 +90,7 @@ class Amendment:
         with suppress(ValueError):
             self.span = Clock().stated(self._main, Fraction(0)) or self.span
 
-    def _markup(self) -> list[bytes]:
+    def _markup(self) -> bytes:
         blocks, size = [], 0
         try:
             for block in file_blocks(self.path):
@@ -95,7 +104,7 @@ class Amendment:
             raise InputError(self.path, f"cannot be unzipped: {error}") from error
         except OSError as error:
             raise InputError(self.path, error) from error
-        return blocks
+        return b"".join(blocks)
 
     def _put_aside(self, numbers: re.Match[bytes]) -> bytes:
         place = self._lists.tell()
@@ -136,7 +145,8 @@ class Amendment:
 
     def pieces(self) -> Iterator[bytes]:
         """The document's bytes, without any seal. Raises InvalidOutputError."""
-        for piece in self._draft.pieces():
+        for written in self._draft.pieces():
+            piece = written.replace(_STANDARD, _DIALECT) if self._is_dialect else written
             position = 0
             for match in _STOOD_IN.finditer(piece):
                 yield piece[position : match.start()]

@@ -9,12 +9,8 @@ from mpeg7audio.options import parsers
 from mpeg7audio.options.describing import DESCRIBING, DESCRIPTORS, FIELDS, SCALE
 from mpeg7audio.options.option import Option
 from mpeg7audio.options.parsers import Choice, Number, Whole, switch
-from mpeg7audio.options.shared import FORCE, RUNNING, SAMPLE_RATE, SCHEDULER, model, output
+from mpeg7audio.options.shared import COPIES, FORCE, RUNNING, SAMPLE_RATE, SCHEDULER, model, output
 from mpeg7audio.options.training import TRAINING, one_of
-
-_COPIES = (
-    "For one file: a file name, or - for standard output. For more: a folder that mirrors them."
-)
 
 
 def _format(default: str, *names: str) -> Option:
@@ -66,7 +62,7 @@ TOP = Option("top", Whole(1), "Matches for each query.", "N", 10)
 
 DESCRIBE = (SAMPLE_RATE, *DESCRIBING, *RUNNING)
 CONVERT = (
-    output(_COPIES, "NAME.EXT.xml in the current folder"),
+    output(COPIES, "NAME.EXT.xml in the current folder"),
     *DESCRIBING,
     Option(
         "relative_to_output",
@@ -96,7 +92,7 @@ CONVERT = (
     *RUNNING,
 )
 READ = RUNNING
-RESCALE = (replace(SCALE, required=True), FIELDS, output(_COPIES), FORCE, *RUNNING)
+RESCALE = (replace(SCALE, required=True), FIELDS, output(COPIES), FORCE, *RUNNING)
 SCHEMA = Option(
     "schema",
     _schemas,
@@ -105,6 +101,12 @@ SCHEMA = Option(
 )
 VALIDATE = (
     SCHEMA,
+    Option(
+        "media",
+        parsers.path,
+        "Check each description against its recording in this folder, by measuring it again.",
+        "FOLDER",
+    ),
     Option(
         "memory",
         Whole(300, 1_000_000),
@@ -115,7 +117,7 @@ VALIDATE = (
     SCHEDULER,
     *RUNNING,
 )
-REPAIR = (output(f"{_COPIES} A .gz name is compressed.", required=True), FORCE, *RUNNING)
+REPAIR = (output(f"{COPIES} A .gz name is compressed.", required=True), FORCE, *RUNNING)
 TRAIN = (output("The model to write."), FORCE, *TRAINING, SAMPLE_RATE, *RUNNING)
 EVALUATE = (
     *TRAINING,
@@ -139,7 +141,7 @@ EVALUATE = (
 CLASSIFY = (SAMPLE_RATE, SCHEDULER, *RUNNING)
 SEGMENT = (
     SAMPLE_RATE,
-    output(_COPIES),
+    output(COPIES),
     _format("json for .json, labels for .txt, or else xml", "xml", "json", "labels"),
     SWITCH_COST,
     SILENCE,

@@ -4,6 +4,7 @@ import html
 from collections.abc import Iterable, Iterator
 from typing import BinaryIO, NamedTuple
 
+from mpeg7audio.description.contents_as_segments import with_contents
 from mpeg7audio.description.description import Description, Segment
 from mpeg7audio.description.tracks import TRACKS
 from mpeg7audio.tables.formats import Format, Origin
@@ -20,11 +21,11 @@ class Marker(NamedTuple):
 
 def markers(description: Description) -> list[Marker]:
     """Everything in a description that has a time, in order."""
-    return sorted(_markers(description, ""), key=lambda marker: marker[:2])
+    return sorted(_markers(with_contents(description), ""), key=lambda marker: marker[:2])
 
 
 def _markers(segment: Segment, prefix: str) -> Iterator[Marker]:
-    for event in segment.events:
+    for event in (each for each in segment.events if each.is_timed):
         text = f"{prefix}{event.comment or event.error_class} (channel {event.channel})"
         yield Marker(float(event.start), float(event.start + (event.duration or 0)), text)
     for part in segment.segments:
@@ -32,7 +33,7 @@ def _markers(segment: Segment, prefix: str) -> Iterator[Marker]:
             yield from _markers(part, f"{(part.id or 'track').replace('-', ' ')}: ")
             continue
         # A segment that only groups others is no place of its own.
-        if (text := _text(part)) or not part.segments:
+        if ((text := _text(part)) or not part.segments) and part.is_timed:
             end = part.start if part.end is None else part.end
             yield Marker(float(part.start), float(end), prefix + text)
         yield from _markers(part, prefix)

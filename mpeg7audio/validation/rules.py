@@ -2,7 +2,7 @@
 
 from typing import Literal, NamedTuple
 
-Layer = Literal["xml", "schema", "content"]
+Layer = Literal["xml", "schema", "content", "media"]
 Severity = Literal["error", "warning"]
 
 
@@ -35,9 +35,9 @@ _NAMES = {
         invalid-value invalid-number invalid-resolution number-spelling time-spelling
         duplicate-id dangling-idref schema-constraint
         """,
-    Rule(
-        "schema", "warning"
-    ): f"{NOT_CHECKED} profile-not-checked unused-namespace extended-namespace",
+    Rule("schema", "warning"): f"""
+        {NOT_CHECKED} profile-not-checked unused-namespace extended-namespace
+        """,
     Rule("content", "error"): """
         matrix-size field-size vector-size sample-count scaling-count missing-rows visual-count
         band-count band-edges non-finite value-range min-mean-max basis-projection
@@ -46,8 +46,13 @@ _NAMES = {
         """,
     Rule("content", "warning"): """
         missing-resolution empty-series raw-scaled outside-limits projection-short
-        series-short dangling-path
+        series-short dangling-path broken-seal
         """,
+    Rule("media", "error"): """
+        media-missing media-unreadable media-checksum media-signature media-sound
+        media-size media-format media-duration media-values
+        """,
+    Rule("media", "warning"): "media-tags media-outdated media-not-checked",
 }
 
 RULES = {name: rule for rule, names in _NAMES.items() for name in names.split()}

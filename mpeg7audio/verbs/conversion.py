@@ -168,6 +168,9 @@ class Conversion:
 
         before, seal = state_of(earlier.path), seal_of(earlier.path)
         stored = read_document(earlier.path)
+        if stored.stored_in is None:
+            cause = "is a package or a dialect, which plain MPEG-7 cannot replace"
+            raise InputError(source, f"{earlier.path} {cause}")
         request = updating.request_for(stored, self.request, source.path)
         if not self.replace_changed and not (earlier.stamp and earlier.stamp.sound):
             updating.check_belongs(stored, source.path, threads)

@@ -8,11 +8,13 @@ from mpeg7audio import __version__
 from mpeg7audio.audio.fingerprint import fingerprint
 from mpeg7audio.audio.flac_signature import signature_holds
 from mpeg7audio.batch.contents import content_digest
+from mpeg7audio.batch.inputs import Input
 from mpeg7audio.description.description import Description
 from mpeg7audio.description.media import Media
 from mpeg7audio.description.tracks import track_numbers, track_of
 from mpeg7audio.document.names import TOOL
 from mpeg7audio.errors import InputError, NotMediaError
+from mpeg7audio.verbs.read import read_document
 from mpeg7audio.verbs.remeasuring import Remeasured
 from mpeg7audio.verbs.stamps import Stamp
 from mpeg7audio.verification.locating import Shelf
@@ -23,10 +25,15 @@ Faults = Iterator[tuple[str, str]]
 OWN_SLACK, OTHERS_SLACK = 0.001, 0.15
 
 
-def media_faults(description: Description, document: str, shelf: Shelf, jobs: int) -> Faults:
+def media_faults(source: Input, shelf: Shelf, jobs: int) -> Faults:
     """Everything that speaks against a description's belonging to its recording on the shelf."""
+    try:
+        description = source.held or read_document(source.path)
+    except InputError as error:
+        yield "media-not-checked", f"it cannot be compared with a recording: {error.cause}"
+        return
     uri = description.media.uri if description.media else None
-    found = shelf.recordings_of(document, uri)
+    found = shelf.recordings_of(source.path, uri)
     if len(found) == 1:
         yield from faults_against(description, found[0], jobs)
     elif found:

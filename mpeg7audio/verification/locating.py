@@ -1,6 +1,7 @@
 """A description's recording among the files of a folder. A locator itself is never opened."""
 
 import os
+import re
 import unicodedata
 from collections import defaultdict
 from collections.abc import Iterable
@@ -24,7 +25,8 @@ def _shared_end(one: list[str], other: list[str]) -> int:
 class Shelf:
     """The files of a folder, by their names."""
 
-    def __init__(self, files: Iterable[str]) -> None:
+    def __init__(self, folder: str, files: Iterable[str]) -> None:
+        self._folder = folder
         self._by_name: dict[str, list[str]] = defaultdict(list)
         self._by_stem: dict[str, list[str]] = defaultdict(list)
         for file in files:
@@ -45,6 +47,9 @@ class Shelf:
             found = self._by_stem.get(stem, [])
             stem = stem.rpartition(".")[0]
 
+        if uri and not re.match(r"[A-Za-z][\w+.-]*:|/|\.\.", uri):
+            found = [file for file in found if self._may_be_at(file, located)]
+
         def fit(file: str) -> tuple[int, ...]:
             parts = _parts(os.path.abspath(file))
             # Of two that end alike, the nearer to the top of the folder has the very path.
@@ -52,3 +57,8 @@ class Shelf:
 
         best = max(map(fit, found), default=None)
         return [file for file in found if fit(file) == best]
+
+    def _may_be_at(self, file: str, place: list[str]) -> bool:
+        """A namesake in another folder is not the file at a place in the archive."""
+        folders = _parts(os.path.relpath(file, self._folder))[:-1]
+        return _shared_end(folders, place[:-1]) == min(len(folders), len(place) - 1)

@@ -152,7 +152,7 @@ def test_every_track_is_described(tmp_path, two_tracks, assert_official):
     assert not back["power"].values.any()
     assert second["power"] == describe(two_tracks, track=2)["power"]
     assert not describe(two_tracks, track=2).segments
-    assert mpeg7audio.validate(tmp_path / "a.xml").status == "valid"
+    assert mpeg7audio.validate(tmp_path / "a.xml").findings == ()
 
 
 def test_a_verb_that_needs_one_signal_takes_the_first_with_sound(tmp_path, samples):

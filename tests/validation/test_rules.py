@@ -218,6 +218,8 @@ def test_a_fault_is_reported_by_its_rule_alone(rule, good, bad, repairable, says
 def test_every_rule_has_an_example():
     # These need a missing file, a user's schema and another rule, and have tests of their own.
     others = {"unreadable", "schema-constraint", "more-findings"}
+    # tests/verbs/test_media.py has these.
+    others |= {"broken-seal", *(name for name, rule in RULES.items() if rule.layer == "media")}
     assert {each.id for each in CASES} | others == RULES.keys()
 
 

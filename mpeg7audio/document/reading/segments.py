@@ -57,7 +57,7 @@ class SegmentReader:
     def whole(self, *, from_time_code: bool) -> Segment:
         """The main segment: the first with descriptors, or else with sound, or else that moves."""
         tops = top_segments(self.document.root)
-        main = min(tops, key=_unlikelihood, default=self.document.root)
+        main = main_segment(self.document.root) if tops else self.document.root
         self.carrier.source.main = self.carrier.mark(main)
         if from_time_code and tops:
             self.time_code = self._span(main, Fraction(0)).start
@@ -251,6 +251,11 @@ def _role(child: Element) -> str:
     if name == "TextAnnotation" and is_tag(child):
         return "tag"
     return "decomposition" if name.endswith("Decomposition") else name
+
+
+def main_segment(root: Element) -> Element | None:
+    """The segment that a document is about, if it has any."""
+    return min(top_segments(root), key=_unlikelihood, default=None)
 
 
 def _unlikelihood(top: Element) -> tuple[bool, bool, bool]:
