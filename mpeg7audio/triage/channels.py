@@ -1,6 +1,7 @@
 """Flags from the levels of channels over time: dead, out of phase, or one signal twice.
 
-`power` is blocks by channels. `products` is blocks by pairs: channels 1 and 2, 3 and 4, and so on.
+`power` is blocks by channels. `products` and `ends` are blocks by pairs: channels 1 and 2, 3 and 4,
+and so on.
 """
 
 from collections.abc import Iterator
@@ -18,6 +19,8 @@ ALIVE, NEAR_LOUDEST = 3e-6, 0.03
 # Music may keep to one side, or be wide, for a while. A fault lasts this many seconds, or this
 # share of the sound. A channel that never comes back need be dead only for the shortest time.
 LASTING, LASTING_SHARE, SHORTEST = 10, 0.4, 2
+# The ends of the spectrum are held to this share of the limit, over at least so many seconds.
+ENDS_SHARE, SHORTEST_AT_ENDS = 0.35, 6
 
 
 def _sounding(power: Array) -> Array:
@@ -59,20 +62,37 @@ def correlation(power: Array, products: Array, pair: int) -> float | None:
     return float(np.clip(products[:, pair].sum(dtype=np.float64) / np.sqrt(one * other), -1, 1))
 
 
-def opposite_phase(power: Array, products: Array, pair: int, limit: float) -> Iterator[Flag]:
-    """The lasting stretches in which a pair's mean correlation is under `limit`."""
+def opposite_phase(
+    power: Array, products: Array, ends: Array, pair: int, limit: float
+) -> Iterator[Flag]:
+    """The lasting stretches in which a pair correlates under `limit`, or is wide and flipped."""
     levels = power[:, 2 * pair : 2 * pair + 2].astype(np.float64)
     sounding = _sounding(levels) & (levels.min(axis=1) > 0)
     blocks = np.flatnonzero(sounding)
-    each = products[blocks, pair] / np.sqrt(levels[blocks].prod(axis=1))
-    for first, stop in _negative_stretches(each, limit / 2):
-        mean = float(each[first:stop].mean())
+    overall = products[blocks, pair] / np.sqrt(levels[blocks].prod(axis=1))
+    at_ends, ends_limit = ends[blocks, pair], ENDS_SHARE * limit
+    found: dict[tuple[int, int], str] = {}
+    for first, stop in _negative_stretches(overall, limit / 2):
+        mean = float(overall[first:stop].mean())
         # No room and no mix keeps two channels almost opposite for long.
-        least = SHORTEST * BLOCKS_A_SECOND if mean < min(limit, -0.8) else np.inf
-        if mean < limit and stop - first >= min(_least_blocks(sounding), least):
-            start, end = (int(at) / BLOCKS_A_SECOND for at in (blocks[first], blocks[stop - 1] + 1))
-            detail = f"channels {2 * pair + 1} and {2 * pair + 2} correlate at {mean:.2f}"
-            yield Flag("out-of-phase", detail, start, end, 2 * pair + 2)
+        is_opposite = mean < min(limit, -0.8)
+        least = SHORTEST * BLOCKS_A_SECOND if is_opposite else np.inf
+        is_only_wide = not is_opposite and at_ends[first:stop].mean() > 0
+        if (
+            mean < limit
+            and not is_only_wide
+            and stop - first >= min(_least_blocks(sounding), least)
+        ):
+            found[first, stop] = f"{mean:.2f}"
+    least = max(LASTING_SHARE * len(blocks), SHORTEST_AT_ENDS * BLOCKS_A_SECOND)
+    for first, stop in _negative_stretches(at_ends, 0.0) if not found else ():
+        mean = float(at_ends[first:stop].mean())
+        if mean < ends_limit and stop - first >= least:
+            found[first, stop] = f"{mean:.2f} in the bass and the treble"
+    for (first, stop), figure in found.items():
+        start, end = (int(at) / BLOCKS_A_SECOND for at in (blocks[first], blocks[stop - 1] + 1))
+        detail = f"channels {2 * pair + 1} and {2 * pair + 2} correlate at {figure}"
+        yield Flag("out-of-phase", detail, start, end, 2 * pair + 2)
 
 
 def _negative_stretches(values: Array, level: float) -> Iterator[tuple[int, int]]:

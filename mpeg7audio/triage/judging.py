@@ -25,6 +25,8 @@ LONGEST_DROP_OUT = 2
 LONGEST_GLITCH, IN_MID_SOUND = 0.1, 0.01
 # The low-frequency channel of these layouts is often empty, and it is their fourth.
 _WITH_LFE = ("5.1", "6.1", "7.1", "6 channels")
+# Vorbis has frames much like those of AAC.
+_ENCODERS = {"MP3": "MP3", "AAC": "AAC or Vorbis"}
 
 Thresholds = Mapping[str, float]
 
@@ -139,10 +141,10 @@ class _Track:
             del columns[3]
         yield from channels.dead_channels(self.power, columns, self.limits["dead-channel"])
         products: Array = self.track["block_product"].values
+        ends: Array = self.track["block_ends"].values
         for pair in range(products.shape[1]):
-            yield from channels.opposite_phase(
-                self.power, products, pair, self.limits["out-of-phase"]
-            )
+            limit = self.limits["out-of-phase"]
+            yield from channels.opposite_phase(self.power, products, ends, pair, limit)
             if (self._correlation(pair) or 0) >= self.limits["dual-mono"]:
                 detail = f"channels {2 * pair + 1} and {2 * pair + 2} are one signal"
                 yield Flag("dual-mono", detail, channel=2 * pair + 2)
@@ -182,13 +184,13 @@ class _Track:
         # A-law and mu-law decode to more bits than they store.
         if depth and used and depth - used >= self.limits["padded-bits"]:
             yield Flag("padded-bits", f"{used} of {depth} bits are used")
-        traces = {codec: self._number(f"{codec.lower()}_trace") or 0 for codec in ("MP3", "AAC")}
+        traces = {codec: self._number(f"{codec.lower()}_trace") or 0 for codec in _ENCODERS}
         codec = max(traces, key=traces.__getitem__)
         lossy = None
         if self.media.codec and depth is None:
             lossy = f"the file is {self.media.codec}"
         elif traces[codec] >= self.limits["lossy-source"]:
-            lossy = f"the frames of an {codec} encoder show"
+            lossy = f"the frames of an {_ENCODERS[codec]} encoder show"
         spectra, cliff = self.track.descriptors.get("some_spectra"), self.cliff
         if spectra and (rate := mirrored_rate(spectra.values, self.rate)):
             yield Flag("upsampled", f"the spectrum is mirrored as from a rate of {rate} Hz")

@@ -57,6 +57,21 @@ def test_each_fault_raises_its_own_flag_at_its_place(tmp_path, channels, flags, 
         assert (finding.start, finding.end, finding.channel) == pytest.approx(place, abs=0.11)
 
 
+def test_a_wide_pair_has_the_polarity_of_its_bass(tmp_path):
+    spectra = np.fft.rfft([noise(10, RATE, seed) for seed in range(3)])
+    frequencies = np.fft.rfftfreq(10 * RATE, 1 / RATE)
+    shared, *own = spectra / np.sqrt(1 + frequencies / 2000)
+    # The middle is opposed, as spaced microphones can make it, and the bass is in step.
+    middle = 1.5 * shared * (frequencies > 300) * (frequencies < 3000)
+    bass = 3 * shared * (frequencies > 20) * (frequencies < 80)
+    left, right = np.fft.irfft([own[0] + bass + middle, own[1] + bass - middle])
+    wide = inspected(tmp_path, [left, right])
+    assert wide.correlation < -0.2
+    assert wide.flags == ()
+    assert inspected(tmp_path, [left, -right]).flags == ("out-of-phase",)
+    assert inspected(tmp_path, np.fft.irfft(own)).flags == ()
+
+
 @pytest.mark.parametrize(("low", "high"), [(8000, 44100), (22050, 44100), (44100, 96000)])
 def test_upsampling_shows_the_earlier_rate(tmp_path, low, high):
     with open_file(

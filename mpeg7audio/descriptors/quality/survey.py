@@ -4,6 +4,7 @@
 |-----------------|----------------------------------------------------------------------|
 | `block_power`   | Each channel's power in blocks of 0.1 s, less any DC offset          |
 | `block_product` | The same for the product of channels 1 and 2, of 3 and 4, and so on  |
+| `block_ends`    | Those pairs' correlation in the bass and the treble: see `polarity`  |
 | `mean_sample`   | Each channel's mean                                                  |
 | `mean_spectrum` | The mean power of all channels, in bins from 0 Hz to Nyquist         |
 | `some_spectra`  | The same for a few single frames                                     |
@@ -27,6 +28,7 @@ from mpeg7audio.description.arrays import Array, blocks
 from mpeg7audio.description.series import Series
 from mpeg7audio.descriptors.quality import codec_frames
 from mpeg7audio.descriptors.quality.faults import Faults
+from mpeg7audio.descriptors.quality.polarity import end_correlations
 
 BLOCK = Fraction(1, 10)
 # Frames for the spectrum: their length, their count in a stretch, and a window with no leakage.
@@ -105,6 +107,9 @@ class Survey(Extractor):
         levels = {"block means": means.T, "block power": np.maximum(powers - means**2, 0).T}
         if len(products):
             levels["block products"] = (products - means[: 2 * len(products) : 2] * means[1::2]).T
+            both = [stretch.channels[2 * pair : 2 * pair + 2] for pair in range(len(products))]
+            ends = [end_correlations(pair, cut, self.analysis.rate) for pair in both]
+            levels["block ends"] = np.array(ends).T
         return levels
 
     def _spectra(self, stretch: Stretch) -> Tracks:
@@ -154,6 +159,7 @@ class Survey(Extractor):
             series.append(Series("some_spectra", {"raw": _spread(some, KEPT_SPECTRA)}, BLOCK))
         if "block products" in tracks:
             series.append(Series("block_product", {"raw": tracks["block products"]}, BLOCK))
+            series.append(Series("block_ends", {"raw": tracks["block ends"]}, BLOCK))
         return replace(self.faults.finish(measured), series=tuple(series), notes=())
 
 
