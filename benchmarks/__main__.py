@@ -13,6 +13,7 @@ MODULES = (
     "describing",
     "descriptors",
     "archive",
+    "keeping",
     "validation",
     "reading",
     "recognition",

@@ -51,5 +51,6 @@ def run(bench):
     )
     row(clips, ["index", CLASSES, "-o", index], index_afresh, before=partial(index.unlink, True))
     row(sound, ["search", index, clip], partial(mpeg7audio.search, index, clip))
+    row(sound, ["qc", clip, "--fail-on", "none"], partial(mpeg7audio.qc, clip))
     row(text, ["export", document, "-o", csv], partial(mpeg7audio.export, document, csv))
     row(text, ["show", document, "-o", page], partial(mpeg7audio.show, document, page))
