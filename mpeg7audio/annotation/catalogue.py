@@ -93,6 +93,11 @@ def read_catalogue(path: str) -> Catalogue:
             f"{path}: day and month cannot be told apart in {len(dates.open)} dates such as "
             f"{dates.open[0]}; they are kept as typed. Write them as YYYY-MM-DD"
         )
+    if dates.day_counts:
+        catalogue.notes.append(
+            f"{path}: {len(dates.day_counts)} dates such as {dates.day_counts[0]} look like a "
+            "spreadsheet's count of days; they are kept as typed. Write them as YYYY-MM-DD"
+        )
     return catalogue
 
 
@@ -159,9 +164,14 @@ class _Dates:
         self._orders = fitting or orders
         # The dates that could be read either way.
         self.open: list[str] = []
+        # Cells that lost their date format. Spreadsheets count from 1900 or from 1904.
+        self.day_counts: list[str] = []
 
     def standard(self, text: str) -> str | None:
         """A date as the standard writes it, if it is definite."""
+        if re.fullmatch(r"\d{5}([.,]\d+)?", text):
+            self.day_counts.append(text)
+            return None
         if date := time_point(text) or _parsed(text, _PLAIN_DAYS):
             return date
         if month := _parsed(text, _PLAIN_MONTHS):

@@ -189,6 +189,7 @@ def test_a_row_finds_its_own_description_and_no_other(name, folders):
         ("09/03/1968", "25/12/1970", "1968-03-09"),
         ("3/9/1968", "12/25/1970", "1968-03-09"),
         ("09/03/1968", "", None),
+        ("24906", "", None),
     ],
 )
 def test_a_spreadsheets_date_is_never_guessed(typed, other, date):
