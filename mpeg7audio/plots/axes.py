@@ -3,6 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import NamedTuple
 
 from mpeg7audio.description.series import Series
@@ -27,6 +28,8 @@ class Axis:
     low: float
     high: float
     ticks: tuple[Tick, ...] = ()
+    # What each cell is called, on an axis of bands or of numbered cells.
+    cells: tuple[str, ...] = ()
 
     def share(self, at: float) -> float:
         """How far along the axis a coordinate lies, from 0 to 1."""
@@ -55,11 +58,11 @@ def number_axis(label: str, low: float, high: float, *, whole: bool = False) -> 
     return Axis(label, low, high, tuple(ticks))
 
 
-def time_axis(start: float, end: float, zoom: int = 1) -> Axis:
-    """Seconds for a short sound and clock times for a long one, with more ticks when zoomed."""
+def time_axis(start: float, end: float) -> Axis:
+    """Seconds for a short sound and clock times for a long one."""
     end = max(end, start + max(abs(start) * 1e-9, 1e-3))
     short, hours = end <= 100, end >= 3600
-    least = (end - start) / (10 * zoom)
+    least = (end - start) / 10
     step = _round_step(least)
     if not short and least > 1:
         step = next((each for each in _CLOCK_STEPS if each >= least), step)
@@ -98,7 +101,9 @@ def counting_axis(label: str, count: int, first: int = 1, most: int = 8) -> Axis
     """`count` cells of width 1, numbered from `first`."""
     step = max(_round_step(count / most), 1)
     numbers = _multiples(step, first, first + count - 1)
-    return Axis(label, 0, count, tuple(Tick(at - first + 0.5, f"{at:.0f}") for at in numbers))
+    ticks = tuple(Tick(at - first + 0.5, f"{at:.0f}") for at in numbers)
+    cells = tuple(f"{label.lower()} {first + at}" for at in range(count))
+    return Axis(label, 0, count, ticks, cells)
 
 
 def names_axis(label: str, names: Sequence[str]) -> Axis:
@@ -118,4 +123,8 @@ def band_axis(series: Series, count: int) -> Axis | None:
     if bands.resolution > 1:
         places = [math.log2(edge / 1000) for edge in bands.edges]
     ticks = (Tick(outer + (at - low) / bands.resolution, hertz(1000 * 2**at)) for at in places)
-    return Axis(FREQUENCY, 0, count, tuple(ticks))
+    edges = [f"{edge:.0f}" if edge >= 100 else f"{edge:.3g}" for edge in bands.edges]
+    cells = [f"{lower}–{upper} Hz" for lower, upper in pairwise(edges)]
+    if outer:
+        cells = [f"under {edges[0]} Hz", *cells, f"over {edges[-1]} Hz"]
+    return Axis(FREQUENCY, 0, count, tuple(ticks), tuple(cells))

@@ -5,7 +5,7 @@ from itertools import groupby
 from typing import BinaryIO
 
 from mpeg7audio.plots.confusion import save_picture
-from mpeg7audio.plots.summary import Row, Table, as_lines
+from mpeg7audio.plots.tables import Row, Table, as_lines
 from mpeg7audio.recognition.evaluation.comparison import DIMENSIONS, Compared
 
 # Darker is more dimensions. A recipe that is tried once has a colour and a mark of its own.

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, BinaryIO
 
 import numpy as np
 
-from mpeg7audio.plots.summary import Row, Table, as_lines
+from mpeg7audio.plots.tables import Row, Table, as_lines
 from mpeg7audio.recognition.evaluation.results import Evaluation
 from mpeg7audio.text import printable
 

@@ -1,15 +1,17 @@
 """Panels painted by matplotlib, as PNG or SVG."""
 
 import math
+import textwrap
 from collections.abc import Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
+from dataclasses import replace
 from typing import Any, BinaryIO
 
 from mpeg7audio.errors import import_extra
 from mpeg7audio.numerics import SharedSetting, ignoring_warnings
 from mpeg7audio.plots.axes import Axis
 from mpeg7audio.plots.panels import LEVELS, LINE_COLOUR, Box, Image, Panel
-from mpeg7audio.plots.summary import Table, as_lines
+from mpeg7audio.plots.tables import Table, as_lines
 
 import_extra("matplotlib", "plot")
 
@@ -18,7 +20,7 @@ DOTS_PER_INCH = 150
 # In inches. A fixed layout keeps time axes in line, and takes a third of the time of a solved one.
 WIDTH, LEFT, RIGHT = 10.0, 1.0, 0.9
 PLOT_HEIGHT, ABOVE, BELOW = 1.6, 0.3, 0.46
-HEADING, TEXT_LINE, CHARACTER = 0.35, 0.18, 0.072
+HEADING, TEXT_LINE, CHARACTER, TITLE_CHARACTER = 0.35, 0.18, 0.072, 0.08
 # An outline would hide a narrower box.
 NARROWEST_OUTLINED = 0.06
 
@@ -65,8 +67,12 @@ def save_figure(
     rows = [[panel] for panel in panels if panel.timed]
     across = 2 if len(untimed) % 3 else 3
     rows += [untimed[first : first + across] for first in range(0, len(untimed), across)]
-    lines = list(as_lines(values)) if values.rows else []
-    heights = [ABOVE + PLOT_HEIGHT * row[0].height + BELOW + _legend_height(row[0]) for row in rows]
+    lines = list(as_lines(values.abridged())) if values.rows else []
+    rows = [_with_wrapped_titles(row, 1 if row[0].timed else across) for row in rows]
+    heights = [
+        _title_height(row) + PLOT_HEIGHT * row[0].height + BELOW + _legend_height(row[0])
+        for row in rows
+    ]
     height = HEADING + sum(heights)
     if lines:
         height += ABOVE + TEXT_LINE * (len(lines) + 1)
@@ -79,7 +85,8 @@ def save_figure(
             slot = WIDTH / (1 if row[0].timed else across)
             for index, panel in enumerate(row):
                 tall = PLOT_HEIGHT * panel.height
-                place = (index * slot + LEFT, top - ABOVE - tall, slot - LEFT - RIGHT, tall)
+                bottom = top - _title_height(row) - tall
+                place = (index * slot + LEFT, bottom, slot - LEFT - RIGHT, tall)
                 _paint(figure, panel, place)
             top -= row_height
         if lines:
@@ -88,6 +95,15 @@ def save_figure(
                 LEFT, top - ABOVE, "\n".join(lines), family="monospace", linespacing=1.4, **inches
             )
         figure.savefig(stream, format=format, metadata={"Date": None} if format == "svg" else None)
+
+
+def _with_wrapped_titles(row: list[Panel], across: int) -> list[Panel]:
+    letters = int((WIDTH / across - LEFT) / TITLE_CHARACTER)
+    return [replace(panel, title=textwrap.fill(panel.title, letters)) for panel in row]
+
+
+def _title_height(row: list[Panel]) -> float:
+    return ABOVE + TEXT_LINE * max(panel.title.count("\n") for panel in row)
 
 
 def _legend_columns(panel: Panel) -> int:
@@ -118,12 +134,13 @@ def _paint(figure: Any, panel: Panel, place: tuple[float, float, float, float]) 
         _image(axes, panel.image, panel.y, _axes(figure, left + width + 0.08, bottom, 0.1, height))
     elif not panel.legend:
         axes.grid(color="#e8e8e8", linewidth=0.6, axis="y")
-    if curve := panel.curve:
+    if panel.curve:
+        x, curve = panel.curve_points()
         if curve.shade:
             opacity = 1 if curve.line is None else 0.3
-            axes.fill_between(curve.x, *curve.shade, color=LINE_COLOUR, alpha=opacity, lw=0.4)
+            axes.fill_between(x, *curve.shade, color=LINE_COLOUR, alpha=opacity, lw=0.4)
         if curve.line is not None:
-            axes.plot(curve.x, curve.line, color=LINE_COLOUR, linewidth=1)
+            axes.plot(x, curve.line, color=LINE_COLOUR, linewidth=1)
     if panel.boxes:
         _boxes(axes, panel, width)
     if panel.legend:

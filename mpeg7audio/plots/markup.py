@@ -11,9 +11,10 @@ from lxml.html import HtmlElement, tostring
 from lxml.html.builder import E
 
 from mpeg7audio.description.arrays import Array
-from mpeg7audio.plots.axes import Axis, time_axis
-from mpeg7audio.plots.panels import LINE_COLOUR, Box, Curve, Image, Panel
-from mpeg7audio.plots.summary import Row, Table, omission
+from mpeg7audio.plots.axes import Axis
+from mpeg7audio.plots.panels import LINE_COLOUR, Box, Image, Panel
+from mpeg7audio.plots.tables import Row, Table, omission
+from mpeg7audio.plots.wording import in_full
 
 PLOT_PIXELS = 160
 
@@ -25,8 +26,8 @@ SHARP_COLUMNS = 1000
 
 
 def resource(name: str) -> str:
-    """A style sheet or script that ships beside this module."""
-    return (files("mpeg7audio.plots") / name).read_text("utf-8")
+    """A style sheet, script or piece of HTML that ships in this package, by its path there."""
+    return (files("mpeg7audio.plots").joinpath(*name.split("/"))).read_text("utf-8")
 
 
 def html(element: HtmlElement) -> str:
@@ -41,44 +42,44 @@ def _div(name: str, *children: HtmlElement | str, **attributes: str) -> HtmlElem
 
 def table_markup(table: Table, *, seeking: bool) -> HtmlElement:
     """With `seeking`, a row about a moment has a button that goes there."""
-
-    def row_markup(row: Row) -> HtmlElement:
-        first, *others = row.cells
-        if seeking and row.time is not None:
-            lead = E.td(E.button(first, title="Go to this time"))
-            return E.tr({"data-time": f"{row.time:.3f}"}, lead, *map(E.td, others))
-        return E.tr(E.td(first) if table.header else E.th(first, scope="row"), *map(E.td, others))
-
     head = [E.thead(E.tr(*map(E.th, table.header)))] if table.header else []
-    rows = _div("rows", E.table(*head, E.tbody(*map(row_markup, table.rows))))
+    body = E.tbody(*(_row(row, table.header, seeking=seeking) for row in table.rows))
     more = [E.p(omission(table.omitted))] if table.omitted else []
-    return E.section(E.h2(table.title), rows, *more)
+    return E.section(E.h2(table.title), _div("rows", E.table(*head, body)), *more)
 
 
-def panels_markup(panels: Sequence[Panel], zooms: Sequence[int] = (1,)) -> Iterator[HtmlElement]:
+def _row(row: Row, header: tuple[str, ...], *, seeking: bool) -> HtmlElement:
+    cells = [E.td(in_full(text), dir="auto") for text in row.cells]
+    # A narrow screen lists a row's cells one under another, each with its column's name.
+    for cell, name in zip(cells, header, strict=False):
+        cell.set("data-name", name)
+    if not header:
+        cells[0] = E.th(in_full(row.cells[0]), scope="row")
+    elif seeking and row.time is not None:
+        cells[0].append(E.button(cells[0].text, {"data-time": f"{row.time:.6f}"}))
+        cells[0].text = None
+    return E.tr(*cells)
+
+
+def panels_markup(panels: Sequence[Panel]) -> Iterator[HtmlElement]:
     """Timed panels one under another, and then the others side by side."""
-    yield from (_panel(panel, zooms) for panel in panels if panel.timed)
-    if untimed := [_panel(panel, ()) for panel in panels if not panel.timed]:
+    yield from (_panel(panel) for panel in panels if panel.timed)
+    if untimed := [_panel(panel) for panel in panels if not panel.timed]:
         yield _div("untimed", *untimed)
 
 
-def _panel(panel: Panel, zooms: Sequence[int]) -> HtmlElement:
+def _panel(panel: Panel) -> HtmlElement:
     x, height = panel.x, round(PLOT_PIXELS * panel.height)
     plot = _div("plot", *(_box(box, panel) for box in panel.boxes))
     if panel.image:
         plot.append(_image(panel.image, panel, height))
     if panel.curve:
-        plot.append(_curve(panel.curve, panel))
-    rulers = [_ticks("x", "left", time_axis(x.low, x.high, zoom)) for zoom in zooms]
-    for zoom, ruler in zip(zooms, rulers, strict=True):
-        ruler.set("data-zoom", str(zoom))
-        if zoom > 1:
-            ruler.set("hidden", "")
+        plot.append(_curve(panel))
     figure = E.figure(
         {"class": "timed" if panel.timed else "still", "style": f"--height:{height}px"},
-        E.figcaption(panel.title),
+        E.figcaption(E.bdi(panel.title)),
         _div("side", _div("name", panel.y.label), _ticks("y", "bottom", panel.y)),
-        _div("view", _div("track", plot, *(rulers or [_ticks("x", "left", x)]))),
+        _div("view", plot, _ticks("x", "left", x)),
         _div("below", x.label),
     )
     if panel.image:
@@ -87,7 +88,9 @@ def _panel(panel: Panel, zooms: Sequence[int]) -> HtmlElement:
         scale = panel.image.scale
         figure.append(_div("scale", bar, _ticks("y", "bottom", scale), _div("name", scale.label)))
     if panel.legend:
-        keys = (E.span(E.i(style=f"background:{colour}"), text) for text, colour in panel.legend)
+        keys = (
+            E.span(E.i(style=f"background:{colour}"), E.bdi(text)) for text, colour in panel.legend
+        )
         figure.append(_div("legend", *keys))
     return figure
 
@@ -108,9 +111,7 @@ def _box(box: Box, panel: Panel) -> HtmlElement:
     element = E.b(style=f"{style};background:{box.colour}")
     if box.text:
         element.set("title", box.text)
-        element.append(E.span(box.text))
-    if panel.timed:
-        element.set("data-time", f"{box.left:.3f}")
+        element.append(E.span(box.text, dir="auto"))
     return element
 
 
@@ -142,9 +143,11 @@ def _png(levels: Array, colours: Array) -> bytes:
     return b"".join(bytes(packet) for each in (frame, None) for packet in encoder.encode(each))
 
 
-def _curve(curve: Curve, panel: Panel) -> HtmlElement:
+def _curve(panel: Panel) -> HtmlElement:
+    places, curve = panel.curve_points()
+
     def points(values: Array) -> Array:
-        x = (curve.x - panel.x.low) / (panel.x.high - panel.x.low) * GRID_WIDTH
+        x = (places - panel.x.low) / (panel.x.high - panel.x.low) * GRID_WIDTH
         y = (panel.y.high - values) / (panel.y.high - panel.y.low) * GRID_HEIGHT
         return np.rint(np.column_stack([x, y]))
 

@@ -8,16 +8,17 @@ import numpy as np
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.sound_model import ClassificationModel, SoundModel
 from mpeg7audio.plots.axes import Axis, Tick, band_axis, counting_axis, number_axis
-from mpeg7audio.plots.panels import SIGNED, Image, Panel, extent, shortened
+from mpeg7audio.plots.panels import Image, Panel, extent
 from mpeg7audio.plots.series_panels import (
     DYNAMIC_RANGE,
     POWER_LABEL,
-    Z_SCALE,
     basis_panel,
+    component_axis,
     standardised,
 )
+from mpeg7audio.plots.wording import shortened
 
-NAME_LENGTH = 18
+NAME_LENGTH = 200
 LARGEST_MEAN = 1e30
 
 
@@ -62,8 +63,8 @@ def _class_panels(model: SoundModel, spectra: Array | None, scale: Axis) -> Iter
         y = band_axis(model.basis, spectra.shape[1]) or counting_axis("Band", spectra.shape[1], 0)
         yield Panel(f"{name}: state spectra", x, y, Image(spectra.T, 0, states, scale))
     elif model.means is not None:
-        image = Image(standardised(model.means).T, 0, states, Z_SCALE, SIGNED)
-        y = counting_axis("Component", model.means.shape[1], 0)
+        image = standardised(model.means, 0, states)
+        y = component_axis(model.observed.kind, model.means.shape[1])
         yield Panel(f"{name}: state means", x, y, image)
     # On a linear scale only the diagonal would show, as a state lasts for many frames.
     chances = np.log10(np.maximum(model.transitions, 1e-4))

@@ -14,9 +14,10 @@ ROWS = 10
 def notebook_html(description: Description) -> str:
     """The plots, and the tables folded away unless there is nothing else to see."""
     panels = plots(description, COLUMNS)
-    tables = (table_markup(table, seeking=False) for table in summary(description, ROWS))
+    tables = (table_markup(table.abridged(), seeking=False) for table in summary(description, ROWS))
     details = E.details(E.summary("Metadata and values"), *tables, {} if panels else {"open": ""})
     # The last two classes keep MathJax from reading dollar signs in a title as mathematics.
     classes = {"class": "mpeg7audio tex2jax_ignore mathjax_ignore"}
+    name = E.h1(heading(description), dir="auto")
     style = E.style(resource("panels.css"))
-    return html(E.div(classes, style, E.h1(heading(description)), details, *panels_markup(panels)))
+    return html(E.div(classes, style, name, details, *panels_markup(panels)))

@@ -1,4 +1,4 @@
-"""A plot as data. `figure` paints panels with matplotlib, and `markup` paints them as HTML."""
+"""A plot as data. `figure` paints it with matplotlib, `markup` as HTML, and `page` by script."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -7,10 +7,11 @@ import numpy as np
 
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.plots.axes import Axis, number_axis
-from mpeg7audio.text import printable
+from mpeg7audio.plots.thinning import Grid
 
 LINE_COLOUR = "#2b80c6"
 SILENCE_COLOUR = "#c9ccd1"
+UNLISTED_COLOUR = "#e6d3d3"
 # Light enough for black text.
 LABEL_COLOURS = (
     *("#8ec1ea", "#f7b267", "#8fd694", "#f49a9a", "#c3a6ec", "#f2e06b"),
@@ -26,6 +27,9 @@ SIGNED = ((24, 66, 140), (108, 166, 212), (246, 246, 244), (236, 140, 104), (160
 # Level 255 of an image stands for no value, and is transparent.
 LEVELS = 255
 
+# With fewer columns than this, a curve is drawn as the steps that it really is.
+STEPPED_COLUMNS = 100
+
 Palette = tuple[tuple[int, int, int], ...]
 
 
@@ -37,6 +41,8 @@ class Image(NamedTuple):
     right: float
     scale: Axis
     palette: Palette = RISING
+    # For z-scores, the mean and the standard deviation of each row.
+    standards: tuple[Array, Array] | None = None
 
     @property
     def levels(self) -> Array:
@@ -56,11 +62,21 @@ class Image(NamedTuple):
 
 
 class Curve(NamedTuple):
-    """A line, a shaded range, or both. NaN leaves a gap."""
+    """A line, a shaded range, or both, with a value for each column. NaN leaves a gap."""
 
-    x: Array
     line: Array | None = None
     shade: tuple[Array, Array] | None = None
+    # The line counts states, so nothing lies between two of its values.
+    discrete: bool = False
+
+    def points(self, edges: Array) -> tuple[Array, "Curve"]:
+        """Places on the x axis and the curve at them: columns' middles, or both ends of steps."""
+        drawn = [each for each in (self.line, *(self.shade or ())) if each is not None]
+        if len(edges) > STEPPED_COLUMNS and not self.discrete and not np.isnan(drawn).any():
+            return (edges[:-1] + edges[1:]) / 2, self
+        line = None if self.line is None else self.line.repeat(2)
+        shade = self.shade and (self.shade[0].repeat(2), self.shade[1].repeat(2))
+        return edges.repeat(2)[1:-1], Curve(line, shade)
 
 
 class Box(NamedTuple):
@@ -87,8 +103,16 @@ class Panel:
     # Texts and their colours.
     legend: tuple[tuple[str, str], ...] = ()
     timed: bool = False
+    # The columns of a curve, or of an image over time.
+    grid: Grid | None = None
     # As a share of an image's.
     height: float = 1.0
+
+    def curve_points(self) -> tuple[Array, Curve]:
+        """The points of its curve, which it must have."""
+        assert self.curve is not None
+        assert self.grid is not None
+        return self.curve.points(self.grid.edges)
 
 
 def extent(*arrays: Array) -> tuple[float, float]:
@@ -101,15 +125,3 @@ def signed_scale(label: str, values: Array) -> Axis:
     """A colour scale with zero in the middle."""
     size = max(map(abs, extent(values)))
     return number_axis(label, -size, size)
-
-
-def shortened(text: str, length: int) -> str:
-    """Users' text on one line of at most `length` characters."""
-    line = printable(" ".join(text[: 4 * length].split()))
-    return line if len(line) <= length else f"{line[: length - 1]}…"
-
-
-def title(key: str) -> str:
-    """A descriptor's key as a heading."""
-    words = key.replace("_", " ").replace("#", " #")
-    return words.upper() if "mfcc" in key else words.capitalize()

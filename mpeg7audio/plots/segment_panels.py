@@ -1,34 +1,36 @@
 """Segments and faults in the signal as coloured lanes on the time axis."""
 
-from collections import defaultdict
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable, Iterator
 from itertools import cycle, groupby
 from typing import NamedTuple
 
 import numpy as np
 
-from mpeg7audio.description.description import Segment
+from mpeg7audio.description.description import Description
 from mpeg7audio.plots.axes import Axis, names_axis
+from mpeg7audio.plots.lanes import event_span, fault_lanes, seconds, segment_lanes, segment_name
 from mpeg7audio.plots.panels import (
     FAULT_COLOURS,
     LABEL_COLOURS,
     SILENCE_COLOUR,
+    UNLISTED_COLOUR,
     Box,
     Panel,
-    shortened,
 )
+from mpeg7audio.plots.wording import shortened
 
-MOST_LANES = 10
+MOST_LANES = 12
 MOST_BOXES = 4000
-LABEL_LENGTH = 40
+LABEL_LENGTH = 100
 LANE_HEIGHT = 0.2
 LANE_LETTERS = 70
+LANE_NAME_LENGTH = 13
 STACKED_ROWS = 3
 # Segments that overlap by less than this many seconds count as adjacent.
 OVERLAP = 0.05
 
-# The key of the lane of faults, which has no depth in the tree of segments.
-_FAULTS = (-1, "faults")
+UNLISTED = "more, not listed"
 
 
 class Span(NamedTuple):
@@ -39,37 +41,62 @@ class Span(NamedTuple):
     text: str
 
 
-# A depth in the tree and a division's name, with the spans that share one row.
-Lane = tuple[tuple[int, str], list[Span]]
+# A lane's name, with the spans that share one row.
+LaneRow = tuple[str, list[Span]]
 
 
-def segment_name(segment: Segment) -> str:
-    """What to call a segment: its class, its title, silence, or else whatever is said of it."""
-    names = (
-        segment.label,
-        segment.creation and segment.creation.title,
-        segment.silence and "silence",
-        *(note.text for note in segment.annotations),
-        segment.id,
-    )
-    return next((name for name in names if name and name.strip()), "")
+def stacking(times: list[tuple[float, float]]) -> list[int]:
+    """A row for each start and end, so that none hides another, as far as a few rows allow."""
+    rows = [0] * len(times)
+    free_from: list[float] = []
+    for at in sorted(range(len(times)), key=times.__getitem__):
+        start, end = times[at]
+        free = [row for row, time in enumerate(free_from) if time <= start + OVERLAP]
+        if not free and len(free_from) < STACKED_ROWS:
+            free_from.append(end)
+        rows[at] = free[0] if free else len(free_from) - 1
+        free_from[rows[at]] = end
+    return rows
 
 
-def _lanes(parent: Segment, depth: int = 0) -> Iterator[tuple[tuple[int, str], Span]]:
-    for event in parent.events:
-        end = event.start + (event.duration or 0)
-        yield _FAULTS, Span(float(event.start), float(end), event.error_class)
-    for segment in parent.segments:
-        lane = segment.criteria or ("silence" if segment.silence else f"level {depth + 1}")
-        end = segment.start if segment.end is None else segment.end
-        yield (depth, lane), Span(float(segment.start), float(end), segment_name(segment))
-        yield from _lanes(segment, depth + 1)
+def colours_of(labels: Iterable[str], faults: Iterable[str]) -> dict[str, str]:
+    """A colour for each label and for each kind of fault."""
+    labels = set(labels)
+    return {
+        **dict(zip(sorted(labels - {"silence"}), cycle(LABEL_COLOURS))),
+        **dict(zip(sorted(faults), cycle(FAULT_COLOURS))),
+        **dict.fromkeys(labels & {"silence"}, SILENCE_COLOUR),
+    }
+
+
+def _fault_rows(description: Description, time: Axis) -> Iterator[LaneRow]:
+    for lane in fault_lanes(description):
+        name = shortened(lane.name, LABEL_LENGTH)
+        spans = [Span(*event_span(event), name) for event in lane.events]
+        if lane.unlisted and lane.unlisted.since < time.high:
+            spans.insert(0, Span(max(lane.unlisted.since, time.low), time.high, UNLISTED))
+        yield name, spans
+
+
+def _segment_rows(description: Description, time: Axis) -> Iterator[LaneRow]:
+    for lane in segment_lanes(description):
+        spans = [
+            Span(start, float(each.end or start), shortened(segment_name(each), LABEL_LENGTH))
+            for each in lane.segments
+            if (start := seconds(each.start)) is not None
+        ]
+        # Parts without any time, such as the objects in a picture, have no place on the axis.
+        if any(span.end > time.low for span in spans):
+            rows = stacking([(span.start, span.end) for span in spans])
+            for row in range(max(rows) + 1):
+                yield lane.name, [span for span, at in zip(spans, rows, strict=True) if at == row]
 
 
 def _merged(spans: list[Span], time: Axis, cells: int) -> list[Span]:
-    """Too many spans to tell apart, as runs of cells that each take the name of one of them."""
+    """Too many spans to tell apart, as runs of cells that each take the rarest of their names."""
     names, width = np.full(cells, None), (time.high - time.low) / cells
-    for start, end, text in sorted(spans, key=lambda span: span.end - span.start):
+    counts = Counter(span.text for span in spans)
+    for start, end, text in sorted(spans, key=lambda s: (-counts[s.text], s.end - s.start)):
         first = min(int(time.share(start) * cells), cells - 1)
         names[first : max(round(time.share(end) * cells), first + 1)] = text
     runs = (list(run) for _, run in groupby(range(cells), names.__getitem__))
@@ -80,46 +107,17 @@ def _merged(spans: list[Span], time: Axis, cells: int) -> list[Span]:
     ]
 
 
-def _stacked(spans: list[Span]) -> list[list[Span]]:
-    """Rows in which no span hides another, as far as a few rows allow."""
-    stack: list[list[Span]] = [[]]
-    for span in sorted(spans):
-        free = [row for row in stack if not row or row[-1].end <= span.start + OVERLAP]
-        if free:
-            free[0].append(span)
-        elif len(stack) < STACKED_ROWS:
-            stack.append([span])
-        else:
-            stack[-1].append(span)
-    return stack
-
-
-def _colours(lanes: list[Lane]) -> dict[str, str]:
-    texts = {span.text for _, spans in lanes for span in spans}
-    faults = {span.text for key, spans in lanes if key == _FAULTS for span in spans}
-    return {
-        **dict(zip(sorted(texts - faults - {"silence"}), cycle(LABEL_COLOURS))),
-        **dict(zip(sorted(faults), cycle(FAULT_COLOURS))),
-        **dict.fromkeys(texts & {"silence"}, SILENCE_COLOUR),
-    }
-
-
-def segment_panel(description: Segment, time: Axis) -> Panel | None:
-    """A lane for each way in which the recording is divided, and one for faults."""
-    found = defaultdict(list)
-    for key, span in _lanes(description):
-        found[key].append(span._replace(text=shortened(span.text, LABEL_LENGTH)))
-    every: list[Lane] = []
-    for key, spans in found.items():
-        if key == _FAULTS:
-            every.append((key, spans))
-        # Parts without any time, such as the objects in a picture, have no place on the axis.
-        elif any(span.end > time.low for span in spans):
-            every += [(key, row) for row in _stacked(spans)]
+def segment_panel(description: Description, time: Axis) -> Panel | None:
+    """A lane for each kind of fault, and for each way in which the recording is divided."""
+    faults = list(_fault_rows(description, time))
+    every = [*faults, *_segment_rows(description, time)]
     if not every:
         return None
     lanes = every[:MOST_LANES][::-1]
-    colours, most = _colours(lanes), MOST_BOXES // len(lanes)
+    texts, kinds = {span.text for _, spans in lanes for span in spans}, dict(faults).keys()
+    colours = colours_of(texts - kinds - {UNLISTED}, texts & kinds)
+    colours |= dict.fromkeys(texts & {UNLISTED}, UNLISTED_COLOUR)
+    most = MOST_BOXES // len(lanes)
     boxes = tuple(
         Box(start, end, row + 0.08, row + 0.92, colours[text], text)
         for row, (_, spans) in enumerate(lanes)
@@ -135,7 +133,7 @@ def segment_panel(description: Segment, time: Axis) -> Panel | None:
     return Panel(
         heading,
         time,
-        names_axis("", [shortened(name, 13) for (_, name), _ in lanes]),
+        names_axis("", [shortened(name, LANE_NAME_LENGTH) for name, _ in lanes]),
         boxes=boxes,
         legend=tuple((text, colour) for text, colour in colours.items() if text and keyed),
         timed=True,

@@ -9,23 +9,15 @@ from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.kinds import UNIT_RANGE
 from mpeg7audio.description.series import Series
 from mpeg7audio.plots.axes import Axis, band_axis, counting_axis, number_axis, octave_axis
-from mpeg7audio.plots.panels import SIGNED, Box, Curve, Image, Panel, extent, signed_scale, title
-from mpeg7audio.plots.thinning import Thinned, thinned
+from mpeg7audio.plots.panels import SIGNED, Box, Curve, Image, Panel, extent, signed_scale
+from mpeg7audio.plots.thinning import Frames, Grid, Thinned
+from mpeg7audio.plots.wording import capitalised, title
 
 DYNAMIC_RANGE = 80
-POWER_LABEL = "Power (dB)"
+POWER_LABEL, AMPLITUDE_LABEL = "Power (dB)", "Amplitude"
 CURVE_HEIGHT = 0.6
 LISTED_VALUES, MOST_BARS = 8, 1000
 Z_SCALE = number_axis("z-score in its row", -3, 3)
-
-# With no more columns than this, a curve is drawn as the steps that it really is.
-STEPPED_COLUMNS = 100
-
-# Component 0 of these is a level on a scale of its own, so it gets a plot of its own.
-LEVEL_FIRST = {
-    "projection": ("norm", "Norm (dB)"),
-    **dict.fromkeys(("mfcc", "nmfcc"), ("coefficient 0", "Level")),
-}
 
 # A pitch that is less sure than this is mostly noise, and would hide the rest.
 LEAST_WEIGHT = {"fundamental": 0.5}
@@ -40,64 +32,79 @@ def decibels(power: Array) -> Array:
     return levels
 
 
+def component_axis(descriptor: str, count: int, first: int = 0) -> Axis:
+    """For a vector's numbers from the one at index `first`. Cepstra have no coefficient 0."""
+    if descriptor in ("mfcc", "nmfcc"):
+        return counting_axis("Coefficient", count, first + 1)
+    return counting_axis("Component", count, first)
+
+
 @dataclass(frozen=True)
-class Track:
+class SeriesGroup:
     """The series of one descriptor in all the segments that hold it in the same layout."""
 
     key: str
     parts: Sequence[Series]
     time: Axis
-    columns: int
+    # Which audio track they describe, if it is not the recording's own.
+    track: str = ""
 
     @property
     def series(self) -> Series:
         """The first, which stands for all."""
         return self.parts[0]
 
-    def field(self, name: str) -> Thinned:
-        """A field's columns."""
-        return thinned(self.parts, name, self.columns, LEAST_WEIGHT.get(self.series.name, 0))
+    @property
+    def frames(self) -> Frames:
+        """The finest steps that it has."""
+        return Frames.of(self.parts)
 
-    def panels(self) -> Iterator[Panel]:
-        """One plot, or two."""
+    def panels(self, grid: Grid) -> Iterator[Panel]:
+        """One plot, or a few."""
         fields = self.series.fields
         main = next((name for name in _SINGLE_FIELDS if name in fields), None)
         if self.series.kind.shape == "scalar" and (main or {"min", "max"} <= fields.keys()):
-            yield self._scalar(main)
+            yield self._scalar(main, grid)
             return
-        yield from self._vector(main or next(iter(fields)))
+        yield from self._vector(main or next(iter(fields)), grid)
         if main == "mean" and "variance" in fields:
-            yield from self._vector("variance")
+            yield from self._vector("variance", grid)
+
+    def _field(self, name: str, grid: Grid) -> Thinned:
+        return Thinned(self.parts, name, grid, LEAST_WEIGHT.get(self.series.name, 0))
 
     def _heading(self, *details: str) -> str:
-        return ": ".join(filter(None, [title(self.key), ", ".join(filter(None, details))]))
+        said = ", ".join(filter(None, [self.track, *details]))
+        return f"{title(self.key)}: {said}" if said else title(self.key)
 
-    def _scalar(self, main: str | None) -> Panel:
+    def _scalar(self, main: str | None, grid: Grid) -> Panel:
         fields, details = self.series.fields, []
-        middle = self.field(main or "min")
-        line = middle.mean if main else None
+        middle = self._field(main or "min", grid)
+        line = middle.means() if main else None
         shade = None
         if self.series.unit == "state":
-            line = middle.first
+            line = middle.firsts()
         elif {"min", "max"} <= fields.keys():
-            shade = self.field("min").low, self.field("max").high
+            shade = self._field("min", grid).extremes()[0], self._field("max", grid).extremes()[1]
             details = [f"{main} and range" if main else ""]
-        elif "variance" in fields:
-            deviation = np.sqrt(np.abs(self.field("variance").mean))
-            shade = middle.mean - deviation, middle.mean + deviation
+        elif "variance" in fields and line is not None:
+            deviation = np.sqrt(np.abs(self._field("variance", grid).means()))
+            shade = line - deviation, line + deviation
             details = [f"{main} ± standard deviation"]
-        elif (middle.low < middle.high).any():
-            shade, details = (middle.low, middle.high), ["mean and range"]
+        else:
+            low, high = middle.extremes()
+            if (low < high).any():
+                shade, details = (low, high), ["mean and range"]
         if self.series.name in LEAST_WEIGHT and "weight" in fields:
             details.append(f"where its confidence is over {LEAST_WEIGHT[self.series.name]}")
-        return self._curve(self._heading(*details), middle.edges, line, shade)
+        return self._curve(self._heading(*details), grid, line, shade)
 
     def _curve(
         self,
         heading: str,
-        edges: Array,
+        grid: Grid,
         line: Array | None,
-        shade: tuple[Array, Array] | None,
+        shade: tuple[Array, Array] | None = None,
         label: str | None = None,
     ) -> Panel:
         drawn = np.array([each[:, 0] for each in (line, *(shade or ())) if each is not None])
@@ -105,49 +112,51 @@ class Track:
             y = _padded(label, drawn)
         else:
             drawn, y = _on_axis(self.series, drawn)
-        x = (edges[:-1] + edges[1:]) / 2
-        if len(x) <= STEPPED_COLUMNS or np.isnan(drawn).any() or self.series.unit == "state":
-            x, drawn = edges.repeat(2)[1:-1], drawn.repeat(2, axis=1)
-        if line is not None:
-            line = drawn[0]
-        if shade is not None:
-            shade = drawn[-2], drawn[-1]
-        curve = Curve(x, line, shade)
-        return Panel(heading, self.time, y, curve=curve, timed=True, height=CURVE_HEIGHT)
+        curve = Curve(
+            line=None if line is None else drawn[0],
+            shade=None if shade is None else (drawn[-2], drawn[-1]),
+            discrete=self.series.unit == "state",
+        )
+        return Panel(heading, self.time, y, curve=curve, timed=True, grid=grid, height=CURVE_HEIGHT)
 
-    def _vector(self, field: str) -> Iterator[Panel]:
-        series, columns = self.series, self.field(field)
-        values, edges, first = columns.mean, columns.edges, 0
+    def _vector(self, field: str, grid: Grid) -> Iterator[Panel]:
+        series, values = self.series, self._field(field, grid).means()
+        left, right = grid.edges[[0, -1]]
         name = "" if field == "raw" else field.replace("_", " ")
         plain = field in (*_SINGLE_FIELDS, "min", "max")
         if values.shape[1] == 1:
             label = None if plain else name.capitalize()
-            yield self._curve(self._heading(name), edges, values, None, label)
+            yield self._curve(self._heading(name), grid, values, label=label)
             return
-        if series.name in LEVEL_FIRST and plain:
-            detail, label = LEVEL_FIRST[series.name]
-            yield self._curve(self._heading(detail, name), edges, values, None, label)
+        first = 0
+        if series.name == "projection":
+            # Its first number is a level on a scale of its own, so it gets a plot of its own.
+            label = "Norm (dB)" if plain else name.capitalize()
+            yield self._curve(self._heading("norm", name), grid, values, label=label)
             values, first = values[:, 1:], 1
         y = band_axis(series, values.shape[1])
         if series.unit == "power":
             values = decibels(values if plain else np.sqrt(np.abs(values)))
             label = POWER_LABEL if plain else "Deviation (dB)"
-            image = Image(values.T, edges[0], edges[-1], number_axis(label, *extent(values)))
+            image = Image(values.T, left, right, number_axis(label, *extent(values)))
         elif y or not plain:
             limits = UNIT_RANGE if plain and series.kind.limits == UNIT_RANGE else extent(values)
             label = (series.kind.bands or "value") if plain else name
-            image = Image(values.T, edges[0], edges[-1], number_axis(label.capitalize(), *limits))
+            image = Image(values.T, left, right, number_axis(label.capitalize(), *limits))
         else:
-            image = Image(standardised(values).T, edges[0], edges[-1], Z_SCALE, SIGNED)
-        y = y or counting_axis("Component", values.shape[1], first)
-        yield Panel(self._heading(name), self.time, y, image, timed=True)
+            image = standardised(values, left, right)
+        y = y or component_axis(series.name, values.shape[1], first)
+        yield Panel(self._heading(name), self.time, y, image, timed=True, grid=grid)
 
 
-def standardised(values: Array) -> Array:
-    """Components differ in size so much that on one scale the first would hide the others."""
-    known = np.ma.masked_invalid(values)
-    scores: Array = ((known - known.mean(0)) / np.maximum(known.std(0), 1e-12)).filled(np.nan)
-    return scores
+def standardised(values: Array, left: float, right: float) -> Image:
+    """Columns by components as z-scores. On one scale, the first would hide the others."""
+    known = np.isfinite(values)
+    count = np.maximum(known.sum(axis=0), 1)
+    mean = np.sum(values, axis=0, where=known, dtype=float) / count
+    offsets = np.where(known, values - mean, np.nan)
+    deviation = np.maximum(np.sqrt(np.nansum(offsets**2, axis=0) / count), 1e-12)
+    return Image((offsets / deviation).T, left, right, Z_SCALE, SIGNED, (mean, deviation))
 
 
 def _padded(label: str, values: Array) -> Axis:
@@ -168,10 +177,10 @@ def _on_axis(series: Series, values: Array) -> tuple[Array, Axis]:
     if unit == "state":
         return values, number_axis("State", min(low, 1) - 0.5, high + 0.5, whole=True)
     if unit == "full scale":
-        return values, _padded("Amplitude", np.array([-low, -high, low, high]))
+        return values, _padded(AMPLITUDE_LABEL, np.array([-low, -high, low, high]))
     if series.kind.limits == UNIT_RANGE:
         return values, _padded("Ratio", np.array([low, high, *UNIT_RANGE]))
-    return values, _padded(unit[:1].upper() + unit[1:], values)
+    return values, _padded(capitalised(unit), values)
 
 
 def basis_panel(heading: str, series: Series) -> Panel:
@@ -199,7 +208,8 @@ def single_panel(heading: str, series: Series) -> Panel | None:
     elif x:
         values, y = _on_axis(series, values)
     elif len(values) > LISTED_VALUES:
-        x, y = counting_axis("Component", len(values), 0), _padded("Value", np.append(values, 0))
+        x = component_axis(series.name, len(values))
+        y = _padded("Value", np.append(values, 0))
     else:
         return None
     base = 0 if y.low < 0 < y.high and series.unit != "power" else y.low

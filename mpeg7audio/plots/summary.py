@@ -1,10 +1,9 @@
 """What a description holds, as small tables of text for the terminal, the page and notebooks."""
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import islice
-from typing import NamedTuple
 
 import numpy as np
 
@@ -12,117 +11,138 @@ from mpeg7audio.description.arrays import blocks
 from mpeg7audio.description.description import Description, Segment
 from mpeg7audio.description.media import Media
 from mpeg7audio.description.series import Series
-from mpeg7audio.plots.panels import extent, shortened, title
-from mpeg7audio.plots.segment_panels import segment_name
+from mpeg7audio.plots.lanes import (
+    confidence_of,
+    event_span,
+    fault_lanes,
+    own_comment,
+    parts,
+    seconds,
+    segment_name,
+)
+from mpeg7audio.plots.panels import extent
 from mpeg7audio.plots.series_panels import LISTED_VALUES
+from mpeg7audio.plots.sharing import fair_sample
+from mpeg7audio.plots.tables import Row, Table, as_lines, table
+from mpeg7audio.plots.wording import decoded, number_text, shortened, title
 from mpeg7audio.tables.records import metadata, sound_models
 from mpeg7audio.text import clock
 
-CELL_LENGTH = 300
+HEADING_LENGTH = 120
+# Only the lists of segments and faults are ever cut shorter than this.
+LEAST_ROWS = 100
 
 _IDENTIFYING = ("identifier", "rights")
 _UNITS = {"file_size": "bytes", "bit_rate": "b/s", "sample_rate": "Hz", "bit_depth": "bits"}
 _NAMES = {"uri": "Locator", "time_reference": "Time code (s)"}
 
-
-class Row(NamedTuple):
-    """Cells, and the time in the recording that they are about."""
-
-    cells: Sequence[str]
-    time: float | None = None
-
-
-class Table(NamedTuple):
-    """A table without a header lists names and values."""
-
-    title: str
-    header: tuple[str, ...]
-    rows: list[Row]
-    # How many more rows there were than fit.
-    omitted: int = 0
-
-
-def table(name: str, header: tuple[str, ...], rows: Iterable[Row], most: int) -> Table:
-    """Up to `most` rows of printable text, without the columns that are empty throughout."""
-    remaining = iter(rows)
-    kept = list(islice(remaining, most))
-    used = [at for at in range(len(header) or 2) if any(row.cells[at] for row in kept)]
-    return Table(
-        name,
-        tuple(header[at] for at in used if header),
-        [Row([shortened(row.cells[at], CELL_LENGTH) for at in used], row.time) for row in kept],
-        sum(1 for _ in remaining),
-    )
+# What to call a descriptor, given its key. A terminal keeps the key, which is what `-d` takes.
+Naming = Callable[[str], str]
 
 
 def heading(description: Description) -> str:
     """The recording's title, or else its file's name."""
     named = description.creation and description.creation.title.strip()
-    return shortened(named or os.path.basename(description.source or "") or "Description", 120)
+    return shortened(
+        named or os.path.basename(description.source or "") or "Description", HEADING_LENGTH
+    )
 
 
 def gist(description: Description) -> str:
     """The recording in one sentence, if anything is known of it."""
     media = description.media or Media()
-    parts = []
+    facts = []
     if description.duration:
-        parts.append(f"{clock(float(description.duration))} long")
+        facts.append(f"{clock(float(description.duration))} long")
     if media.file_format:
-        parts.append(shortened(media.file_format, 20).upper())
+        facts.append(shortened(media.file_format, 20).upper())
     if media.sample_rate:
-        parts.append(f"{media.sample_rate / 1000:g} kHz")
+        facts.append(f"{media.sample_rate / 1000:g} kHz")
     if media.channels:
-        parts.append("1 channel" if media.channels == 1 else f"{media.channels} channels")
-    return f"{', '.join(parts)}." if parts else ""
+        facts.append("1 channel" if media.channels == 1 else f"{media.channels} channels")
+    return f"{', '.join(facts)}." if facts else ""
 
 
 def summary(description: Description, most: int) -> list[Table]:
     """The tables that have something to say, of up to `most` rows where a list can be long."""
     segments = ("Start", "End", "Label", "Confidence", "Division", "Holds", "Notes")
-    faults = ("Start", "End", "Fault", "Channel", "Relevance", "Comment")
     tables = (
-        table("Recording", (), _recording(description), 50),
-        table(
-            "Identifiers and rights",
-            ("Segment", "Kind", "Text"),
-            _identifiers(description),
-            max(most, 50),
-        ),
-        table("Series", ("Name", "Size", "Step", "Bands", "Range"), _series(description), 50),
-        values_table(description, max(most, 50)),
-        table(
-            "Classes",
-            ("Label", "States", "Over", "Basis", "Bands"),
-            _classes(description),
-            max(most, 100),
-        ),
+        *catalogue_tables(description, max(most, LEAST_ROWS)),
+        *measure_tables(description, max(most, LEAST_ROWS)),
         table("Segments", segments, _segments(description), most),
-        table("Faults in the signal", faults, _faults(description), most),
-        table("How it was made", (), _making(description), 50),
+        table("Faults of each kind", (), _fault_counts(description), LEAST_ROWS),
+        _faults_table(description, most),
+        making_table(description, LEAST_ROWS),
     )
     return [each for each in tables if each.rows]
+
+
+def catalogue_tables(description: Description, most: int) -> list[Table]:
+    """What the recording is, and whose."""
+    identifiers = _identifiers(description)
+    return [
+        table("Recording", (), _recording(description), most),
+        table("Identifiers and rights", ("Segment", "Kind", "Text"), identifiers, most),
+    ]
+
+
+def measure_tables(description: Description, most: int, name: Naming = str) -> list[Table]:
+    """What was measured or learnt."""
+    series = _series(description, name)
+    return [
+        table("Series", ("Name", "Size", "Step", "Bands", "Range"), series, most),
+        values_table(description, most, name),
+        table(
+            "Classes", ("Label", "States", "Over", "Basis", "Bands"), _classes(description), most
+        ),
+    ]
+
+
+def making_table(description: Description, most: int) -> Table:
+    """The tool, its settings and its notes."""
+    return table("How it was made", (), _making(description), most)
+
+
+def field_texts(field: str, text: str) -> tuple[str, str]:
+    """The name and the value of a piece of metadata, as people would write them."""
+    if field in _UNITS:
+        text = f"{float(text):,.12g} {_UNITS[field]}"
+    elif field == "has_video":
+        text = "yes"
+    elif field == "uri":
+        text = decoded(text)
+    return _NAMES.get(field) or title(field), text
 
 
 def _recording(description: Description) -> Iterator[Row]:
     if description.duration is not None:
         yield Row(("Duration", clock(float(description.duration))))
     for group, field, text in metadata(description):
-        if group in _IDENTIFYING:
-            continue
-        shown = f"{float(text):,.12g} {_UNITS[field]}" if field in _UNITS else text
-        yield Row((_NAMES.get(field) or title(field), "yes" if field == "has_video" else shown))
+        if group not in _IDENTIFYING:
+            yield Row(field_texts(field, text))
     for note in description.annotations:
         sure = "" if note.confidence is None else f" (confidence {note.confidence:.2f})"
         yield Row(("Label" if note.keyword else "Annotation", note.text + sure))
 
 
+def _places(description: Description) -> Iterator[tuple[Segment, str, float | None]]:
+    """Each segment, with how to refer to it and its time. The whole recording needs neither."""
+    for segment, depth, track in parts(description):
+        start = seconds(segment.start)
+        if not depth or (track and not start):
+            yield segment, track, None
+        elif start is None:
+            yield segment, segment_name(segment), None
+        else:
+            yield segment, f"{clock(start)} {track}".strip(), start
+
+
 def _identifiers(description: Description) -> Iterator[Row]:
-    for segment in description.walk():
-        time = None if segment is description else float(segment.start)
+    for segment, place, time in _places(description):
         for group, field, text in metadata(segment):
             # The whole recording's copyright is listed with its title.
-            if group in _IDENTIFYING or (field == "rights" and time is not None):
-                yield Row(("" if time is None else clock(time), field, text), time)
+            if group in _IDENTIFYING or (field == "rights" and segment is not description):
+                yield Row((place, field, text), time)
 
 
 def _making(description: Description) -> Iterator[Row]:
@@ -150,13 +170,14 @@ def _range(series: Series) -> str:
     return _with_unit("{:.4g} to {:.4g}".format(*extent(ends)), series) if ends.size else ""
 
 
-def _series(description: Description) -> Iterator[Row]:
+def _series(description: Description, name: Naming) -> Iterator[Row]:
     for key, series in description.descriptors.items():
         if series.hop is None and series.kind.shape != "matrix":
             continue
         shape = next(iter(series.fields.values())).shape
         fields = "" if list(series.fields) == ["raw"] else f" ({', '.join(series.fields)})"
-        yield Row((key, _size(shape) + fields, _spacing(series), _bands(series), _range(series)))
+        size = _size(shape) + fields
+        yield Row((name(key), size, _spacing(series), _bands(series), _range(series)))
 
 
 def _spacing(series: Series) -> str:
@@ -179,22 +200,23 @@ def _bands(series: Series) -> str:
     return f"{bands.lo_edge:.5g}-{bands.hi_edge:.5g} Hz by {bands.resolution} octave"
 
 
-def values_table(description: Description, most: int) -> Table:
+def values_table(description: Description, most: int, name: Naming = str) -> Table:
     """Descriptors that have one value, or one for each channel, for a whole segment."""
+    rows = (
+        Row((place, name(key), _listed(series)), time)
+        for segment, place, time in _places(description)
+        for key, series in segment.descriptors.items()
+        if series.hop is None and series.kind.shape != "matrix"
+    )
+    return table("Single values", ("Segment", "Name", "Value"), rows, most)
 
-    def rows() -> Iterator[Row]:
-        for segment in description.walk():
-            for key, series in segment.descriptors.items():
-                if series.hop is None and series.kind.shape != "matrix":
-                    values = series.values.ravel()
-                    listed = ", ".join(f"{value:.5g}" for value in values[:LISTED_VALUES])
-                    if len(values) > LISTED_VALUES:
-                        listed += ", …"
-                    text = _with_unit(listed, series)
-                    time = None if segment is description else float(segment.start)
-                    yield Row(("" if time is None else clock(time), key, text), time)
 
-    return table("Single values", ("Segment", "Name", "Value"), rows(), most)
+def _listed(series: Series) -> str:
+    values = series.values.ravel()
+    listed = ", ".join(map(number_text, values[:LISTED_VALUES].tolist()))
+    if len(values) > LISTED_VALUES:
+        listed += ", …"
+    return listed if np.isnan(values).all() else _with_unit(listed, series)
 
 
 def _classes(description: Description) -> Iterator[Row]:
@@ -204,49 +226,45 @@ def _classes(description: Description) -> Iterator[Row]:
         yield Row((each.label, str(each.states), over, *basis))
 
 
-def _times(start: Fraction, duration: Fraction | None) -> tuple[str, str]:
-    return clock(float(start)), "" if duration is None else clock(float(start + duration))
+def _clocks(*times: float | None) -> Iterator[str]:
+    return ("" if time is None else clock(time) for time in times)
 
 
 def _segments(description: Description) -> Iterator[Row]:
     for segment in islice(description.walk(), 1, None):
-        name = segment_name(segment)
+        name, confidence = segment_name(segment), confidence_of(segment)
         notes = "; ".join(note.text for note in segment.annotations if note.text != name)
-        what = name, _confidence(segment), segment.criteria or "", ", ".join(segment), notes
-        yield Row((*_times(segment.start, segment.duration), *what), float(segment.start))
+        sure = "" if confidence is None else f"{confidence:.2f}"
+        times = _clocks(seconds(segment.start), seconds(segment.end))
+        yield Row((*times, name, sure, segment.criteria or "", ", ".join(segment), notes))
 
 
-def _confidence(segment: Segment) -> str:
-    stated = (note.confidence for note in segment.annotations if note.confidence is not None)
-    confidence = next(stated, segment.silence and segment.silence.confidence)
-    return "" if confidence is None else f"{confidence:.2f}"
+def _fault_counts(description: Description) -> Iterator[Row]:
+    for name, events, unlisted in fault_lanes(description):
+        count = f"{len(events):,}"
+        if unlisted:
+            count += f", and about {unlisted.number:,} more after {clock(unlisted.since)}"
+        yield Row((name, count))
 
 
-def _faults(description: Description) -> Iterator[Row]:
-    for event in (event for segment in description.walk() for event in segment.events):
-        comment = "" if event.comment == event.error_class else event.comment
-        what = event.error_class, str(event.channel), str(event.relevance or ""), comment
-        yield Row((*_times(event.start, event.duration), *what), float(event.start))
-
-
-def omission(omitted: int) -> str:
-    """What to say under a table that was cut short."""
-    return f"and {omitted:,} more"
-
-
-def as_lines(each: Table) -> Iterator[str]:
-    """A table's rows in aligned columns."""
-    rows = [*filter(None, [each.header]), *(row.cells for row in each.rows)]
-    widths = [min(max(map(len, column)), 44) for column in zip(*rows, strict=True)]
-    for cells in rows:
-        yield "  ".join(map(str.ljust, cells, widths)).rstrip()
-    if each.omitted:
-        yield omission(each.omitted)
+def _faults_table(description: Description, most: int) -> Table:
+    """Each kind has its share of the rows."""
+    faults = [(lane.name, event) for lane in fault_lanes(description) for event in lane.events]
+    faults.sort(key=lambda fault: event_span(fault[1]))
+    rows = []
+    for name, event in fair_sample(faults, lambda fault: fault[0], most):
+        start, end = event_span(event)
+        times = _clocks(start, None if event.duration is None else end)
+        relevance = str(event.relevance or "")
+        rows.append(Row((*times, name, str(event.channel), relevance, own_comment(event))))
+    header = ("Start", "End", "Fault", "Channel", "Relevance", "Comment")
+    kept = table("Faults in the signal", header, rows, most)
+    return kept._replace(omitted=len(faults) - len(rows))
 
 
 def summary_text(description: Description) -> str:
     """The summary for a terminal."""
     lines = [heading(description)]
     for each in summary(description, most=20):
-        lines += ["", each.title, *(f"  {line}" for line in as_lines(each))]
+        lines += ["", each.title, *(f"  {line}" for line in as_lines(each.abridged()))]
     return "\n".join(lines)

@@ -1,8 +1,8 @@
-"""Series of any length as a few thousand columns, which keep their means and their extremes."""
+"""Series of any length as a limited number of columns, which keep their means and extremes."""
 
 import math
-from collections.abc import Sequence
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -10,17 +10,8 @@ from mpeg7audio.description.arrays import Array, rows
 from mpeg7audio.description.series import Series
 from mpeg7audio.tables.records import spans
 
-
-class Thinned(NamedTuple):
-    """Columns by components. A column that no element reaches is NaN."""
-
-    # The times between columns: one more than there are columns.
-    edges: Array
-    mean: Array
-    low: Array
-    high: Array
-    # The value that comes first in each column, for states, whose mean would mean nothing.
-    first: Array
+# A time that is this many frames short of a bound is on it, but for rounding.
+ROUNDING = 1e-6
 
 
 def end_time(series: Series) -> float:
@@ -29,47 +20,135 @@ def end_time(series: Series) -> float:
     return float(series.start + min(covered, series.total_samples) * (series.hop or 0))
 
 
-def thinned(parts: Sequence[Series], field: str, most: int, least_weight: float = 0) -> Thinned:
-    """One field of series of one width, in at most `most` columns.
+@dataclass(frozen=True)
+class Frames:
+    """The finest steps in which some series change: `count` of them, of `length` seconds."""
 
-    Elements whose weight is not above `least_weight` are left out.
+    start: float
+    length: float
+    count: int
+
+    @classmethod
+    def of(cls, parts: Sequence[Series]) -> "Frames":
+        """From the start of the earliest series to the end of the latest."""
+        start, end = min(float(each.start) for each in parts), max(map(end_time, parts))
+        length = min(
+            float(each.hop or 1) * min((run.ratio for run in each.scaling), default=1)
+            for each in parts
+        )
+        return cls(start, length, max(math.ceil((end - start) / length - ROUNDING), 1))
+
+
+@dataclass(frozen=True)
+class Grid:
+    """Columns that each cover a whole number of frames."""
+
+    frames: Frames
+    # In frames. There is one more than there are columns.
+    bounds: Array
+
+    @classmethod
+    def even(cls, frames: Frames, most: int) -> "Grid":
+        """At most `most` columns of one width."""
+        width = math.ceil(frames.count / most)
+        return cls(frames, float(width) * np.arange(math.ceil(frames.count / width) + 1))
+
+    def refined(self, stretches: Array) -> "Grid":
+        """With a column for each frame in these stretches, which are rows of start and end."""
+        places = (stretches - self.frames.start) / self.frames.length
+        firsts = np.clip(np.floor(places[:, 0] + ROUNDING), 0, self.bounds[-1])
+        stops = np.clip(np.ceil(places[:, 1] - ROUNDING), 0, self.bounds[-1])
+        _, single = _each_of(firsts, (stops - firsts).astype(int) + 1)
+        return replace(self, bounds=np.union1d(self.bounds, single))
+
+    @property
+    def columns(self) -> int:
+        """How many there are."""
+        return len(self.bounds) - 1
+
+    @property
+    def edges(self) -> Array:
+        """The bounds in seconds."""
+        return self.frames.start + self.frames.length * self.bounds
+
+    def placed(self, times: Array, durations: Array) -> tuple[Array, Array]:
+        """Pairs of an element and a column that it covers. A long element covers several."""
+
+        def column_at(seconds: Array) -> Array:
+            place = (seconds - self.frames.start) / self.frames.length + ROUNDING
+            return np.searchsorted(self.bounds, place, "right") - 1
+
+        firsts = column_at(times)
+        element, column = _each_of(firsts, np.maximum(column_at(times + durations) - firsts, 1))
+        return element, np.clip(column, 0, self.columns - 1)
+
+
+def _each_of(firsts: Array, counts: Array) -> tuple[Array, Array]:
+    """The numbers in many ranges, and for each number the range that it is in."""
+    owner = np.repeat(np.arange(len(firsts)), counts)
+    within = np.arange(len(owner)) - (np.cumsum(counts) - counts)[owner]
+    return owner, firsts[owner] + within
+
+
+@dataclass(frozen=True)
+class Thinned:
+    """One field of series of one width, on a grid. Each method gives columns by components.
+
+    Elements whose weight is not above `least_weight` are left out. An empty column is NaN.
     """
-    start, end = min(float(each.start) for each in parts), max(map(end_time, parts))
-    step = min(
-        float(each.hop or 1) * min((run.ratio for run in each.scaling), default=1) for each in parts
-    )
-    step *= max(math.ceil((end - start) / step / most - 1e-9), 1)
-    count = max(math.ceil((end - start) / step - 1e-6), 1)
-    shape = count, parts[0].fields[field][:1].size
-    totals, counts = np.zeros(shape), np.zeros(shape)
-    low, high, first = (np.full(shape, np.nan) for _ in range(3))
-    for series in parts:
-        for chosen, times, durations in spans(series):
-            values = rows(series.fields[field], chosen.start, chosen.stop).reshape(len(times), -1)
-            known = np.isfinite(values)
-            if series.weights is not None and len(series.weights) == series.elements:
-                weights = rows(series.weights, chosen.start, chosen.stop).reshape(len(times), -1)
-                known &= weights[:, :1] > least_weight
-            values = np.where(known, values, np.nan)
-            element, column = _placed((times - start) / step, durations / step, count)
-            if len(element) > len(times):
-                values, known = values[element], known[element]
-            runs = np.flatnonzero(np.diff(column, prepend=-1))
-            at = column[runs]
-            totals[at] += np.add.reduceat(np.where(known, values, 0), runs, dtype=float)
-            counts[at] += np.add.reduceat(known, runs, dtype=float)
-            low[at] = np.fmin(low[at], np.fmin.reduceat(values, runs))
-            high[at] = np.fmax(high[at], np.fmax.reduceat(values, runs))
-            first[at] = np.where(np.isnan(first[at]), values[runs], first[at])
-    mean = np.divide(totals, counts, out=np.full(shape, np.nan), where=counts > 0)
-    edges = start + step * np.arange(count + 1)
-    return Thinned(edges, mean, low, high, first)
 
+    parts: Sequence[Series]
+    field: str
+    grid: Grid
+    least_weight: float = 0
 
-def _placed(starts: Array, lengths: Array, count: int) -> tuple[Array, Array]:
-    """Pairs of an element and a column that it covers. A long element covers several."""
-    firsts = np.floor(starts + 1e-6).astype(int)
-    covered = np.maximum(np.floor(starts + lengths + 1e-6).astype(int) - firsts, 1)
-    element = np.repeat(np.arange(len(starts)), covered)
-    within = np.arange(len(element)) - (np.cumsum(covered) - covered)[element]
-    return element, np.minimum(firsts[element] + within, count - 1)
+    def means(self) -> Array:
+        """The mean of each column."""
+        totals, counts = np.zeros(self._shape), np.zeros(self._shape, np.float32)
+        for columns, runs, values in self._runs():
+            known = ~np.isnan(values)
+            totals[columns] += np.add.reduceat(np.where(known, values, 0), runs, dtype=float)
+            counts[columns] += np.add.reduceat(known, runs, dtype=np.float32)
+        counts[counts == 0] = np.nan
+        totals /= counts
+        return totals
+
+    def extremes(self) -> tuple[Array, Array]:
+        """The least and the greatest value in each column."""
+        low, high = np.full(self._shape, np.nan), np.full(self._shape, np.nan)
+        for columns, runs, values in self._runs():
+            low[columns] = np.fmin(low[columns], np.fmin.reduceat(values, runs))
+            high[columns] = np.fmax(high[columns], np.fmax.reduceat(values, runs))
+        return low, high
+
+    def firsts(self) -> Array:
+        """The value that comes first in each column, for states, whose mean would mean nothing."""
+        first = np.full(self._shape, np.nan)
+        for columns, runs, values in self._runs():
+            first[columns] = np.where(np.isnan(first[columns]), values[runs], first[columns])
+        return first
+
+    @property
+    def _shape(self) -> tuple[int, int]:
+        return self.grid.columns, self.parts[0].fields[self.field][:1].size
+
+    def _runs(self) -> Iterator[tuple[Array, Array, Array]]:
+        """For each block: the columns that it reaches, where each one's rows begin, the rows."""
+        for series in self.parts:
+            for chosen, times, durations in spans(series):
+                values = self._known(series, chosen)
+                element, column = self.grid.placed(times, durations)
+                if len(element) > len(times):
+                    values = values[element]
+                runs = np.flatnonzero(np.diff(column, prepend=-1))
+                yield column[runs], runs, values
+
+    def _known(self, series: Series, chosen: slice) -> Array:
+        """These elements, with NaN for what is infinite or has too little weight."""
+        count = chosen.stop - chosen.start
+        values = rows(series.fields[self.field], chosen.start, chosen.stop).reshape(count, -1)
+        known = np.isfinite(values)
+        if series.weights is not None and len(series.weights) == series.elements:
+            weights = rows(series.weights, chosen.start, chosen.stop).reshape(count, -1)
+            known &= weights[:, :1] > self.least_weight
+        return np.where(known, values, np.nan)

@@ -11,6 +11,7 @@ from mpeg7audio.batch.outcomes import Watch
 from mpeg7audio.batch.outputs import Receipted
 from mpeg7audio.description.description import Description
 from mpeg7audio.document.names import is_document
+from mpeg7audio.document.parsing import XmlError
 from mpeg7audio.errors import InputError, UsageError
 from mpeg7audio.files import StrPath, is_gzipped, suffix_of
 from mpeg7audio.options import verbs
@@ -22,6 +23,7 @@ from mpeg7audio.verbs.outputs import output_for
 from mpeg7audio.verbs.selection import Selection
 
 if TYPE_CHECKING:
+    from mpeg7audio.validation.report import Report
     from mpeg7audio.verbs.model import Model
 
 _PAGES, _FIGURES = ("html", "htm"), ("png", "svg")
@@ -79,26 +81,45 @@ def _draw(
     threads: int,
 ) -> str:
     output = output_for(source, destination, Receipted("show"), force)
-    description = selection.description(source, threads)
+    is_page, folder = suffix_of(output.path) in _PAGES, os.path.dirname(output.path)
+    try:
+        description = selection.description(source, threads)
+    except XmlError as error:
+        if not is_page:
+            raise
+        # A malformed document is still a failure, but its page shows what is wrong.
+        destination.prepare(source)
+        output.write([_page_of_malformed(error, folder).encode()])
+        raise InputError(error.path, f"{error.cause}; {output.path} shows only that") from error
     destination.prepare(source)
     with output.opened() as stream:
-        if suffix_of(output.path) in _PAGES:
-            stream.write(_page(description, source, audio, output.path).encode())
+        if is_page:
+            stream.write(_page(description, source, audio, folder).encode())
         else:
             _figure(description, stream, suffix_of(output.path))
     return summary_text(description)
 
 
-def _page(description: Description, source: Input, audio: StrPath | None, output: str) -> str:
-    from mpeg7audio.plots.page import nearby_audio, page
+def _page(description: Description, source: Input, audio: StrPath | None, folder: str) -> str:
+    from mpeg7audio.plots.page.recording import recording_page
+    from mpeg7audio.plots.page.sound import nearby_audio
 
-    report = None
-    if source.held is None and is_document(source.path):
-        from mpeg7audio.verbs.validate import report_on
-
-        report = report_on(source.path)
+    report = _report(source.path) if source.held is None and is_document(source.path) else None
     sound = os.fspath(audio) if audio else nearby_audio(description)
-    return page(description, report, sound, os.path.dirname(output))
+    return recording_page(description, folder, audio=sound, report=report)
+
+
+def _page_of_malformed(error: XmlError, folder: str) -> str:
+    from mpeg7audio.plots.page.recording import recording_page
+
+    nothing, warning = Description(source=error.path), f"Nothing could be read: {error.cause}"
+    return recording_page(nothing, folder, report=_report(error.path), warning=warning)
+
+
+def _report(document: str) -> "Report":
+    from mpeg7audio.verbs.validate import report_on
+
+    return report_on(document)
 
 
 def _figure(description: Description, stream: BinaryIO, format: str) -> None:

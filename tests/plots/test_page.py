@@ -1,165 +1,200 @@
-"""The page in headless Chromium."""
+"""Going to a place on the page and seeing it, in headless Chromium."""
 
-import json
-import os
-import select
-import shutil
-import socket
+import re
 from dataclasses import replace
 
+import numpy as np
 import pytest
-from selenium import webdriver
-from selenium.webdriver import ActionChains
-from selenium.webdriver.support.ui import Select, WebDriverWait
+from selenium.webdriver import Keys
 
 import mpeg7audio
 from mpeg7audio import show
-from tests.examples import HOSTILE, hostile, labelled
+from mpeg7audio.description.description import ErrorEvent
+from tests.examples import holding, series
+from tests.plots.browsing import DESKTOP, PHONE
+from tests.plots.tape import CLICKS, DROP_OUT, HUM
 
-FLAGS = """--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking
-    --disable-component-update --disable-sync --mute-audio --window-size=1200,1000
-    --autoplay-policy=no-user-gesture-required""".split()
-
-
-@pytest.fixture(scope="module")
-def browser():
-    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (chromium and driver):
-        (pytest.fail if os.environ.get("CI") else pytest.skip)("needs chromium and chromedriver")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    for flag in FLAGS + ["--no-sandbox"] * (hasattr(os, "geteuid") and os.geteuid() == 0):
-        options.add_argument(flag)
-    options.set_capability("goog:loggingPrefs", {"browser": "ALL", "performance": "ALL"})
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as started:
-        yield started
+both_sizes = pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
 
 
-class Page:
-    def __init__(self, browser, path):
-        self.browser = browser
-        browser.get("about:blank")
-        self.requests(), self.errors()
-        browser.get(path.as_uri())
-
-    def all(self, selector):
-        return self.browser.find_elements("css selector", selector)
-
-    def one(self, selector):
-        return self.all(selector)[0]
-
-    def value(self, expression):
-        return self.browser.execute_script(f"return {expression}")
-
-    def wait(self, condition):
-        WebDriverWait(self.browser, 20, 0.05).until(lambda _: self.value(condition))
-
-    @property
-    def time(self):
-        return self.value("player.currentTime")
-
-    def click_plot(self, share):
-        view = self.one(".timed:has(img) .view")
-        offset = round((share - 0.5) * view.size["width"])
-        ActionChains(self.browser, 0).move_to_element_with_offset(view, offset, 0).click().perform()
-
-    def playhead(self):
-        """How far across the visible plot it is."""
-        view, line = self.one(".timed .view").rect, self.one(".playhead").rect
-        return (line["x"] - view["x"]) / view["width"]
-
-    def errors(self):
-        return self.browser.get_log("browser")
-
-    def requests(self):
-        events = (json.loads(e["message"])["message"] for e in self.browser.get_log("performance"))
-        sent = (event for event in events if event["method"] == "Network.requestWillBeSent")
-        urls = {event["params"]["request"]["url"] for event in sent}
-        return {url for url in urls if not url.startswith("data:")}
+def test_it_loads_only_itself_and_the_audio(visit, tape):
+    page = visit(tape).ready()
+    assert page.ink("Envelope").min() == 1
+    assert page.requests() <= {tape.as_uri(), tape.with_name("tape #1.wav").as_uri()}
+    assert page.cautions == ""
 
 
-@pytest.fixture
-def scene(samples, tmp_path):
-    """Seven seconds in three segments, with the audio beside the document."""
-    description = mpeg7audio.describe(shutil.copy(samples / "scene.wav", tmp_path / "a #1.wav"))
-    segments = labelled(0, 2, "rain"), labelled(2, 2, "bird"), labelled(5, 2, "bell")
-    replace(description, segments=segments).write(tmp_path / "a.xml")
-    return tmp_path / "a.xml"
+@both_sizes
+def test_a_chosen_drop_out_is_seen_frame_by_frame_with_nothing_over_it(visit, tape, size):
+    page = visit(tape, size)
+    assert page.texts("#kinds button") == ["Drop-out 1", "Click 120", "Transcript 4"]
+    page.click("#kinds button", "Drop-out")
+    page.one("#entries button").click()
+    page.wait(lambda: page.position == pytest.approx(DROP_OUT[1] + 0.5))
+    ink, (start, end) = page.ink("Waveform"), page.view
+    gap = start + np.flatnonzero(ink < 0.1) / len(ink) * (end - start)
+    assert (gap[0], gap[-1]) == pytest.approx(DROP_OUT, abs=0.005)
+
+    waveform = page.area("Waveform")
+    on_top = """(box => document.elementFromPoint(box.x + box.width / 2, box.bottom - 2))
+        (arguments[0].getBoundingClientRect()).parentNode === arguments[0]"""
+    assert page.value(on_top, waveform)
+    page.point(waveform, 0.5).perform()
+    assert re.fullmatch(r"0:50\.2[56]\d Amplitude 0 to 0", page.readout)
+    plain = waveform.screenshot_as_png
+    page.point(waveform, 0.5).click().perform()
+    assert page.position == pytest.approx(50.26, abs=0.005)
+    assert waveform.screenshot_as_png == plain
 
 
-@pytest.fixture
-def page(browser, scene, tmp_path):
-    show(scene, tmp_path / "a.html")
-    opened = Page(browser, tmp_path / "a.html")
-    opened.wait("player.readyState > 0")
-    return opened
+def test_the_mouse_zooms_about_the_pointer_pans_and_seeks(visit, tape):
+    page = visit(tape).ready()
+    envelope = page.area("Envelope")
+    page.wheel(envelope, 0.75, y=-400)
+    page.wait(lambda: page.view == pytest.approx((33.75, 48.75), abs=0.1))
+    page.drag(envelope, 0.2, 0.6)
+    assert page.view == pytest.approx((27.75, 42.75), abs=0.1)
+    assert page.position == 0
+    page.point(envelope, 0.2).click().perform()
+    assert page.position == pytest.approx(30.75, abs=0.1)
+    assert page.value("document.querySelector('audio').currentTime") == pytest.approx(30.75, 0.01)
+    page.wheel(envelope, 0.5, x=envelope.size["width"])
+    page.wait(lambda: page.view == pytest.approx((42.75, 57.75), abs=0.1))
+    page.point(page.one(".overview .area"), 0.25).click().perform()
+    assert page.view == pytest.approx((7.5, 22.5), abs=0.1)
+    page.one("#zoom-all").click()
+    page.point(page.area("Drop-out"), DROP_OUT[0] / 60 + 0.005).click().perform()
+    assert page.texts("[aria-current=true]") == ["0:50.250 20 ms Drop-out channel 1"]
 
 
-def test_everything_is_drawn_from_the_one_file(page, tmp_path):
-    assert page.value("[...document.images].map(image => image.naturalWidth)") == [
-        698,
-        698,
-        7,
-        7,
-        8,
-    ]
-    assert page.value("document.querySelector('path[fill=none]').getBBox().height") > 100
-    assert page.value("player.duration") == 7
-    assert "The document is valid." in page.one("#validation").text
-    assert page.requests() <= {(tmp_path / name).as_uri() for name in ("a.html", "a #1.wav")}
-    assert page.errors() == []
+def test_fingers_pinch_drag_and_tap(visit, tape):
+    page = visit(tape, PHONE)
+    waveform = page.area("Waveform")
+    page.touch(waveform, (0.4, 0.6), (0.3, 0.7), (0.2, 0.8))
+    page.wait(lambda: page.view == pytest.approx((20, 40), abs=0.5))
+    page.touch(waveform, (0.8,), (0.5,), (0.3,))
+    page.wait(lambda: page.view == pytest.approx((30, 50), abs=0.5))
+    page.touch(waveform, (0.25,))
+    page.wait(lambda: page.position == pytest.approx(35, abs=0.5))
+    assert "Amplitude" in page.readout
 
 
-def test_a_click_on_a_plot_a_segment_or_its_row_seeks(page):
-    page.click_plot(0.5)
-    assert (page.time, page.playhead()) == pytest.approx((3.5, 0.5), abs=0.02)
-    page.one("b[title=bell]").click()
-    assert page.time == 5
-    page.all("#segments button")[1].send_keys("\n")
-    assert (page.time, page.one("#position").text) == (2, "0:02.00")
+@both_sizes
+def test_the_keyboard_alone_steps_zooms_pans_and_reads(visit, tape, size):
+    page = visit(tape, size).ready()
+    page.press("nnnp")
+    assert page.texts("[aria-current=true] .when")[0].startswith(f"0:0{CLICKS[0]:.3f}")
+    page.wait(lambda: page.texts("#play") == ["Play"] and page.position > CLICKS[0])
+    page.press(" ")
+    page.wait(lambda: page.texts("#play") == ["Pause"])
+    page.press(" 0++", Keys.RIGHT)
+    assert page.texts("#play") == ["Play"]
+    assert page.view == pytest.approx((4.5, 19.5), abs=0.01)
+    page.press("+" * 20)
+    assert np.diff(page.view) == pytest.approx(0.02, abs=0.002)
+
+    page.press("0")
+    before = page.position
+    page.press(Keys.RIGHT, Keys.RIGHT, shift=True)
+    assert page.position == pytest.approx(before + 1.2, abs=0.002)
+    page.tab_to("Envelope")
+    assert "595–707 Hz" in page.readout
+    page.press(Keys.UP * 3)
+    assert re.search(r"1000–1189 Hz: Power −2\d\.\d dB", page.readout)
+    page.press(Keys.UP * 4)
+    assert re.search(r"2000–2378 Hz: Power −[3-7]\d\.\d dB", page.readout)
 
 
-def test_a_click_lands_under_the_pointer_when_zoomed(page):
-    page.click_plot(0.5)
-    Select(page.one("#zoom")).select_by_value("4")
-    page.click_plot(0.75)
-    assert (page.time, page.playhead()) == pytest.approx((3.5 + 7 / 16, 0.75), abs=0.02)
-    assert [
-        ruler.get_attribute("data-zoom")
-        for ruler in page.all(".timed:first-child .x")
-        if ruler.is_displayed()
-    ] == ["4"]
+def test_the_readout_gives_the_descriptions_own_numbers(visit, tape):
+    page = visit(f"{tape.as_uri()}#t={DROP_OUT[0]},{DROP_OUT[1]}")
+    envelope = mpeg7audio.read(tape.with_suffix(".xml"))["envelope"]
+    band = np.searchsorted(envelope.band_edges, HUM)
+    page.wheel(page.area("Envelope"), 0.5, y=-600)
+    page.wait(lambda: np.diff(page.view) < 0.2)
+    for across in (0.25, 0.45):
+        page.point(
+            page.area("Envelope"), across, 1 - (band + 0.5) / envelope.values.shape[1]
+        ).perform()
+        time, level = re.fullmatch(r"0:(\S+) 1000–1189 Hz: Power −(\S+) dB", page.readout).groups()
+        stored = envelope.values[int(float(time) * 100), band]
+        assert -float(level) == pytest.approx(10 * np.log10(stored), abs=0.25)
+    page.point(page.one(".overview .area"), 0.95).click().perform()
+    page.point(page.area("Envelope"), 0.5).perform()
+    assert "(over " in page.readout
+    assert page.texts(".image .coarseness")[0].startswith("columns of up to")
 
 
-def test_the_playhead_follows_the_sound(page):
-    page.value("void player.play()")
-    page.wait("player.currentTime > 0.3")
-    page.value("player.pause()")
-    assert page.playhead() == pytest.approx(page.time / 7, abs=0.02)
-    assert page.playhead() > 0.02
+def test_curves_read_in_their_units_and_gaps_stay_gaps(visit, tmp_path):
+    pitch = series("fundamental", {"raw": [110, 31, 440, 440], "weight": [1, 0.2, 1, 1]})
+    cepstra = series("mfcc", [[5, -1], [7, -2], [9, -3], [11, -4]])
+    show(holding(pitch, cepstra, series("power", [1, 0.01, 0, 1])), tmp_path / "a.html")
+    page = visit(tmp_path / "a.html")
+
+    def reading(title, frame, down=0.5):
+        page.point(page.area(title), (frame + 0.5) / 4, down).perform()
+        return page.readout.partition(" ")[2]
+
+    pitches = [reading("Fundamental", frame) for frame in range(3)]
+    assert pitches == ["Frequency 110 Hz", "no value", "Frequency 440 Hz"]
+    assert [reading("Power", frame) for frame in (1, 2)] == ["Power −20.0 dB", "Power ≤ −80.0 dB"]
+    assert reading("MFCC", 2, 0.9).startswith("coefficient 1: 9,")
+    assert reading("MFCC", 3, 0.1).startswith("coefficient 2: −4,")
 
 
-def test_audio_that_has_moved_can_be_picked(browser, scene, tmp_path):
-    show(scene, tmp_path / "a.html")
-    moved = (tmp_path / "a #1.wav").rename(tmp_path / "moved.wav")
-    page = Page(browser, tmp_path / "a.html")
-    page.wait("player.hidden")
-    assert "has moved" in page.one("#status").text
-    page.one("b[title=bird]").click()
-    page.one("#pick").send_keys(str(moved))
-    page.wait("player.currentTime == 2 && !player.hidden")
-    assert not page.one("#status").is_displayed()
+def test_the_list_sorts_and_turns_its_pages(visit, tape):
+    page = visit(tape)
+    assert page.texts("#pager output") == ["1–100 of 125 listed"]
+    page.click("#pager button", "Later")
+    assert len(page.all("#entries li")) == 25
+    page.one("#order").send_keys("Rarest")
+    assert "Drop-out" in page.texts("#entries .what")[:5]
+    page.one("#order").send_keys(Keys.DOWN)
+    assert page.texts("#entries .what")[0] == "שלום, עולם!"
 
 
-def test_hostile_text_stays_text_and_a_remote_locator_is_not_followed(browser, tmp_path):
-    with socket.create_server(("127.0.0.1", 0)) as server:
-        hostile(f"http://127.0.0.1:{server.getsockname()[1]}/a.wav").write(tmp_path / "a.xml")
-        show(tmp_path / "a.xml", tmp_path / "a.html")
-        page = Page(browser, tmp_path / "a.html")
-        assert select.select([server], [], [], 0.2)[0] == []
-    assert browser.title == page.one("h1").text == HOSTILE[1]
-    labels = [cell.text for cell in page.all("#segments td:nth-child(3)")]
-    assert labels == [" ".join(text.split()) for text in HOSTILE]
-    assert (len(page.all("script")), page.all("img")) == (1, [])
-    assert page.requests() == {(tmp_path / "a.html").as_uri()}
-    assert page.errors() == []
+def test_a_search_finds_words_of_the_transcript_and_the_catalogue(visit, tape):
+    page = visit(tape).ready()
+
+    def found(words):
+        page.one("body").send_keys("/")
+        page.press(words)
+        return page.texts("#entries .what")
+
+    assert found("nord CAFE") == ["We met at the Café du Nord,"]
+    assert page.texts("mark") == ["Café", "Nord"]
+    assert found("before the ferry") == ["long before the", "ferry sailed."]
+    page.press(Keys.ENTER)
+    page.wait(lambda: page.position == 45.3)
+    assert found("zoe") == ["Zoë Ørsted"]
+    assert found("nothing like it") == []
+    assert found("lullaby")[0].endswith("Ends with a lullaby.")
+    page.press(Keys.ENTER)
+    assert page.texts("tr.chosen th") == ["Abstract"]
+    assert page.value("document.querySelector('tr.chosen').getBoundingClientRect().top") < 900
+
+
+def test_a_lane_does_not_look_clean_where_the_description_stops_listing(visit, tmp_path):
+    clicks = (ErrorEvent("click", 1, number / 100) for number in range(4000))
+    note = "channel 1 has about 9,000 clicks; only the 4,000 before 40.000 s are listed"
+    crackly = holding(duration=100, events=(*clicks, ErrorEvent("digitalzero", 1, 90, 0.02)))
+    show(replace(crackly, notes=(note,)), tmp_path / "a.html")
+    page = visit(tmp_path / "a.html")
+    assert page.texts("#kinds button") == ["Drop-out 1", "Click 4,000+"]
+    assert "about 5,000 not listed after 0:40" in page.texts(".lane .caption")[1]
+    tenths = np.array_split(page.ink("Click"), 10)
+    assert min(each.mean() for each in tenths[:3]) == 1
+    assert all(0.05 < each.mean() < 0.5 for each in tenths[5:])
+    marks = page.ink("Drop-out")
+    assert np.flatnonzero(marks) / len(marks) == pytest.approx(0.9, abs=0.005)
+
+
+def test_going_back_returns_to_the_same_view_and_filter(visit, browser, tape):
+    page = visit(tape)
+    page.click("#kinds button", "Transcript")
+    page.press("++", Keys.RIGHT)
+    page.wait("history.state?.view?.[0] > 0")
+    for leave_and_return in (lambda: (browser.get("about:blank"), browser.back()), browser.refresh):
+        leave_and_return()
+        assert page.view == (3, 18)
+        assert page.texts("[aria-pressed=true]") == ["Transcript 4"]
+        assert len(page.all("#entries li")) == 4

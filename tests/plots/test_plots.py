@@ -7,15 +7,20 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import mpeg7audio
-from mpeg7audio.description.description import Segment
+from mpeg7audio.description.description import ErrorEvent, Segment
 from mpeg7audio.description.series import Scaling
 from mpeg7audio.description.sound_model import ClassificationModel, SoundModel
 from mpeg7audio.plots.arrangement import plots
 from mpeg7audio.plots.axes import number_axis, time_axis
-from mpeg7audio.plots.thinning import thinned
+from mpeg7audio.plots.thinning import Frames, Grid, Thinned
 from mpeg7audio.text import clock
 from tests.examples import OCTAVES, holding, labelled, series
+from tests.plots.tape import CLICKS, RATE, spoilt_sound
 from tests.recordings import tone
+
+
+def thinned(one, field, most):
+    return Thinned([one], field, Grid.even(Frames.of([one]), most))
 
 
 def tick(axis, text):
@@ -49,13 +54,13 @@ def test_a_tone_is_drawn_at_its_frequency_and_time(descriptor, hertz, resolution
 def test_a_curve_meets_the_ticks_that_name_its_values(name, values, ticks):
     (panel,) = plots(holding(series(name, values)), 100)
     assert panel.curve.line[[0, -1]] == pytest.approx([tick(panel.y, text) for text in ticks])
-    assert panel.curve.x.tolist() == [0, 0.01, 0.01, 0.02]
+    assert panel.curve_points()[0].tolist() == [0, 0.01, 0.01, 0.02]
 
 
 def test_an_unsure_pitch_leaves_a_gap():
     pitch = series("fundamental", {"raw": [220, 31, 220], "weight": [1, 0.2, 1]})
     (panel,) = plots(holding(pitch), 100)
-    assert np.isnan(panel.curve.line[::2]).tolist() == [False, True, False]
+    assert np.isnan(panel.curve.line).tolist() == [False, True, False]
 
 
 def test_one_click_in_an_hour_stays_visible():
@@ -63,31 +68,31 @@ def test_one_click_in_an_hour_stays_visible():
     power[123_456] = 1
     (panel,) = plots(holding(series("power", power)), 1000)
     peak = panel.curve.shade[1].argmax()
-    assert (panel.curve.shade[1][peak], panel.curve.x[peak]) == pytest.approx((0, 1234.56), abs=2)
+    assert (panel.curve.shade[1][peak], panel.grid.edges[peak]) == pytest.approx((0, 1233), abs=2)
 
 
 @given(st.lists(st.integers(-99, 99), min_size=1, max_size=60), st.integers(1, 70))
 def test_thinning_equals_summarising_each_run(values, most):
-    columns = thinned([series("spread", values)], "raw", most)
+    columns = thinned(series("spread", values), "raw", most)
     run = -(-len(values) // most)
     runs = [values[first : first + run] for first in range(0, len(values), run)]
-    assert columns.mean.ravel() == pytest.approx([np.mean(each) for each in runs])
-    assert columns.low.ravel().tolist() == [min(each) for each in runs]
-    assert columns.high.ravel().tolist() == [max(each) for each in runs]
-    assert columns.first.ravel().tolist() == [each[0] for each in runs]
+    assert columns.means().ravel() == pytest.approx([np.mean(each) for each in runs])
+    assert columns.extremes()[0].ravel().tolist() == [min(each) for each in runs]
+    assert columns.extremes()[1].ravel().tolist() == [max(each) for each in runs]
+    assert columns.firsts().ravel().tolist() == [each[0] for each in runs]
 
 
 def test_long_elements_fill_their_columns():
     scaled = series("spread", {"mean": [1, 2]}, scaling=(Scaling(1, 1), Scaling(3, 1)), samples=4)
-    assert thinned([scaled], "mean", 100).mean.ravel().tolist() == [1, 2, 2, 2]
+    assert thinned(scaled, "mean", 100).means().ravel().tolist() == [1, 2, 2, 2]
 
 
 def test_series_of_several_segments_share_one_plot():
     parts = (series("spread", [n], Fraction(1), start=Fraction(n)) for n in (1, 3))
     segments = tuple(Segment(part.start, Fraction(1), {"spread": part}) for part in parts)
     _, panel = plots(holding(segments=segments), 100)
-    np.testing.assert_equal(panel.curve.line[::2], [1, np.nan, 3])
-    assert panel.curve.x[[0, -1]].tolist() == [1, 4]
+    np.testing.assert_equal(panel.curve.line, [1, np.nan, 3])
+    assert panel.grid.edges[[0, -1]].tolist() == [1, 4]
 
 
 def test_each_label_keeps_one_colour_and_crowds_are_merged():
@@ -98,6 +103,31 @@ def test_each_label_keeps_one_colour_and_crowds_are_merged():
         (6000, 10_000, "rain"),
     ]
     assert len({box.colour for box in panel.boxes}) == 2
+
+
+def test_a_crowd_hides_neither_a_rare_label_nor_a_rare_fault():
+    segments = tuple(labelled(n, 1, "owl" if n == 5001 else "rain") for n in range(10_000))
+    events = (*(ErrorEvent("click", 1, n) for n in range(10_000)), ErrorEvent("digitalzero", 1, 77))
+    (panel,) = plots(holding(segments=segments, events=events), 100)
+    starts = {box.text: box.left for box in panel.boxes}
+    assert (starts["owl"], starts["drop-out"]) == pytest.approx((5001, 77), abs=8)
+
+
+def test_a_lane_shows_where_describe_stopped_listing(monkeypatch):
+    monkeypatch.setattr("mpeg7audio.descriptors.quality.faults.MOST_EVENTS", 10)
+    crackly = mpeg7audio.describe(spoilt_sound()[: 12 * RATE], RATE, descriptors="quality", jobs=1)
+    rest = next(box for box in plots(crackly, 100)[0].boxes if box.text == "more, not listed")
+    assert (rest.left, rest.right) == pytest.approx((CLICKS[10], 12), abs=0.001)
+    assert "click  10, and about 19 more after 0:05.50" in mpeg7audio.show(crackly)
+
+
+@pytest.mark.parametrize("name", ["mfcc", "nmfcc"])
+def test_cepstra_are_numbered_from_1_and_have_no_level(name):
+    values = np.random.default_rng(0).normal(size=(50, 4))
+    (panel,) = plots(holding(series(name, values)), 100)
+    assert (panel.title, panel.y.label) == (name.upper(), "Coefficient")
+    assert np.corrcoef(panel.image.values[int(tick(panel.y, "1"))], values[:, 0])[0, 1] > 0.999
+    assert [each.text for each in panel.y.ticks] == ["1", "2", "3", "4"]
 
 
 def test_overlapping_segments_do_not_hide_each_other():

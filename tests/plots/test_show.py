@@ -1,7 +1,6 @@
 import base64
 import io
 from dataclasses import replace
-from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -10,10 +9,9 @@ from matplotlib.image import imread
 
 import mpeg7audio
 from mpeg7audio import show
-from mpeg7audio.description.description import ErrorEvent
+from mpeg7audio.description.description import ErrorEvent, Segment
 from mpeg7audio.description.kinds import FAMILIES, KINDS
 from mpeg7audio.description.media import Creation, Media
-from mpeg7audio.description.series import Scaling
 from tests.examples import (
     HOSTILE,
     OCTAVES,
@@ -29,6 +27,11 @@ ON_ONE_LINE = [" ".join(text.split()) for text in HOSTILE]
 
 def svg_texts(path):
     return {text.text for text in etree.parse(path).iter("{*}text")}
+
+
+def findings_on(page):
+    items = html.parse(page).iterfind(".//*[@id='validation']//li")
+    return [[line.text_content() for line in item] for item in items]
 
 
 def player_link(path):
@@ -49,6 +52,13 @@ def test_the_summary_names_what_a_description_holds(cli, tmp_path):
 def test_a_long_list_says_how_much_it_leaves_out():
     text = show(holding(segments=tuple(labelled(n, 1, "dog") for n in range(1020))))
     assert (text.count("dog"), "and 1,000 more" in text) == (20, True)
+
+
+def test_a_rare_fault_is_not_crowded_out_of_the_summary():
+    clicks = (ErrorEvent("click", 1, second) for second in range(500))
+    text = show(holding(events=(*clicks, ErrorEvent("digitalzero", 2, 400.5))))
+    lines = [" ".join(line.split()) for line in text.splitlines()]
+    assert {"drop-out 1", "click 500", "6:40.500 drop-out 2", "and 481 more"} <= set(lines)
 
 
 def test_a_title_cannot_drive_the_terminal():
@@ -115,24 +125,8 @@ def test_degenerate_values_give_finite_drawings(values):
         series(name, np.tile(values, (4, 1)).T, attributes=OCTAVES) for name in ("envelope", "mfcc")
     ]
     tree = html.fromstring(holding(*found)._repr_html_())
-    assert len(tree.findall(".//figure")) == 7
+    assert len(tree.findall(".//figure")) == 6
     assert not any("nan" in text or "inf" in text for text in tree.xpath("//@style | //@d"))
-
-
-def test_the_page_for_an_hour_of_everything_is_under_5_mb(tmp_path):
-    """Noise compresses worst."""
-    random, found = np.random.default_rng(0), []
-    widths = {"envelope": 130, "projection": 21, "signature": 16, "flatness": 24, "mfcc": 13}
-    for name, kind in KINDS.items():
-        if name in widths or (kind.shape == "scalar" and kind.family != "timbre"):
-            values = random.random((36_000, *filter(None, [widths.get(name)])), np.float32)
-            fields = {"min": values / 2, "max": values * 2, "mean": values, "variance": values}
-            found.append(series(name, fields, scaling=(Scaling(10, 36_000),), samples=360_000))
-    tenth = Fraction(1, 10)
-    segments = (labelled(n * tenth, tenth, f"class number {n % 11}", 0.5) for n in range(36_000))
-    events = (ErrorEvent("click", 1, 3 * n * tenth) for n in range(12_000))
-    show(holding(*found, segments=(*segments,), events=(*events,)), tmp_path / "a.html")
-    assert 1e6 < (tmp_path / "a.html").stat().st_size < 5e6
 
 
 def test_the_page_lists_validation_findings(tmp_path):
@@ -142,8 +136,29 @@ def test_the_page_lists_validation_findings(tmp_path):
     path.write_text(path.read_text().replace("0.25", "-0.25"))
     (finding,) = mpeg7audio.validate(path).findings
     show(path, tmp_path / "a.html")
-    row = html.parse(tmp_path / "a.html").find(".//*[@id='validation']//tbody/tr")
-    assert [*row.itertext()] == [str(finding.line), finding.severity, finding.rule, finding.message]
+    assert findings_on(tmp_path / "a.html") == [
+        [f"Error at line {finding.line} {finding.rule}", finding.message, finding.path]
+    ]
+
+
+def test_a_rare_finding_is_listed_among_hundreds_that_repair_corrects(tmp_path):
+    parts = [Segment(n, 1, {"power": series("power", [n / 1000])}) for n in range(300)]
+    holding(segments=parts).write(path := tmp_path / "a.xml")
+    path.write_text(path.read_text().replace("Raw", "raw").replace(">0.299<", ">-1<"))
+    show(path, tmp_path / "a.html")
+    findings = findings_on(tmp_path / "a.html")
+    assert len(findings) == 200
+    assert sum("value-range" in lines[0] for lines in findings) == 1
+    assert ["mpeg7audio repair corrects this."] in [lines[3:] for lines in findings]
+
+
+def test_a_malformed_document_fails_and_gets_a_page_that_says_why(cli, tmp_path):
+    (tmp_path / "a.xml").write_text("<Mpeg7>\n<Description></Mpeg7>")
+    run = cli("show", "a.xml", "-o", "a.html")
+    assert (run.status, "a.xml: line 2" in run.err, "a.html" in run.err) == (1, True, True)
+    ((where, message),) = findings_on(tmp_path / "a.html")
+    assert (where.startswith("Error at line 2"), "Description" in message) == (True, True)
+    assert html.parse(tmp_path / "a.html").find(".//*[@class='verdict invalid']") is not None
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,104 @@
+"""The page of one description: plots to zoom, a list of what to hear, a player, and its text."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+from lxml.html import HtmlElement
+from lxml.html.builder import E
+
+from mpeg7audio.description.description import Description
+from mpeg7audio.plots.arrangement import series_groups, series_panels, time_of, untimed_panels
+from mpeg7audio.plots.lanes import fault_lanes, segment_lanes
+from mpeg7audio.plots.markup import panels_markup, table_markup
+from mpeg7audio.plots.page.detail import grids
+from mpeg7audio.plots.page.entries import entries_data
+from mpeg7audio.plots.page.frame import as_json, fragment, whole_page
+from mpeg7audio.plots.page.packing import plot_data
+from mpeg7audio.plots.page.sound import link_to, may_have_sound, sound_data
+from mpeg7audio.plots.summary import catalogue_tables, gist, heading, making_table, measure_tables
+from mpeg7audio.plots.wording import in_full, title
+
+if TYPE_CHECKING:
+    from mpeg7audio.validation.report import Report
+
+# Bytes for the lists and the plots. Base 64 adds a third, which keeps a page under 10 MB.
+ROOM = 6_800_000
+# The plots keep this share of the room, however long the lists are.
+LEAST_PLOT_SHARE = 0.3
+MOST_ROWS = 1000
+
+SCRIPTS = (
+    *("words", "memory", "view", "ticks", "columns"),
+    *("strip", "ruler", "overview", "lane", "plot", "curve", "image"),
+    *("mp3", "mp4", "source", "cautions", "player"),
+    *("entries", "search", "pager", "list"),
+    *("markers", "readout", "gestures", "timeline", "transport", "keys", "recording"),
+)
+
+
+def recording_page(
+    description: Description,
+    folder: str,
+    *,
+    audio: str | None = None,
+    report: "Report | None" = None,
+    warning: str = "",
+    room: int = ROOM,
+) -> str:
+    """The page as it must read in `folder`. Its player plays `audio`. A `warning` leads it."""
+    data = _data(description, room)
+    content = fragment("recording")
+    if audio or may_have_sound(description, takes_time=data["time"] is not None):
+        data["sound"] = sound_data(description, audio)
+    if audio:
+        content.get_element_by_id("player").set("src", link_to(audio, folder))
+    sections = list(_sections(description, report))
+    content.get_element_by_id("facts").extend(sections)
+    top = _top(description, report, warning, sections)
+    styles = ("recording", "timeline", "list", "facts")
+    return whole_page(heading(description), [top, content], data, styles=styles, scripts=SCRIPTS)
+
+
+def _data(description: Description, room: int) -> dict[str, Any]:
+    time, faults = time_of(description), fault_lanes(description)
+    entries = entries_data(faults, segment_lanes(description))
+    if time is None:
+        return {"time": None, "plots": [], **entries}
+    left = max(room - len(as_json(entries)), LEAST_PLOT_SHARE * room)
+    groups = series_groups(description, time)
+    panels = series_panels(groups, grids(groups, faults, left))
+    return {"time": (time.low, time.high), "plots": list(map(plot_data, panels)), **entries}
+
+
+def _sections(description: Description, report: "Report | None") -> Iterator[HtmlElement]:
+    """What lies under the plots over time, each with a heading and an id."""
+    tables = [
+        *catalogue_tables(description, MOST_ROWS),
+        *measure_tables(description, MOST_ROWS, title),
+        making_table(description, MOST_ROWS),
+    ]
+    sections = [table_markup(each, seeking=True) for each in tables if each.rows]
+    if panels := untimed_panels(description):
+        sections.append(E.section(E.h2("Other plots"), *panels_markup(panels)))
+    if report:
+        from mpeg7audio.plots.page.findings import findings_markup
+
+        sections.append(findings_markup(report))
+    for section in sections:
+        section.set("id", section[0].text.lower().replace(" ", "-"))
+        yield section
+
+
+def _top(
+    description: Description, report: "Report | None", warning: str, sections: list[HtmlElement]
+) -> HtmlElement:
+    facts = E.p(f"{gist(description)} ")
+    if report:
+        from mpeg7audio.plots.page.findings import verdict_markup
+
+        facts.append(verdict_markup(report))
+    links = (E.a(section[0].text, href=f"#{section.get('id')}") for section in sections)
+    top = E.header(E.h1(heading(description), dir="auto"), facts, E.nav(*links))
+    if warning:
+        top.insert(2, E.p({"class": "caution"}, in_full(warning)))
+    return top

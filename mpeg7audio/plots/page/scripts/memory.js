@@ -1,0 +1,23 @@
+// What a page was showing, kept in the browser's history so that Back and Reload return to it.
+
+// Browsers refuse to have their history changed many times a second.
+const REMEMBER_AFTER_MS = 200;
+
+const remembered = { ...history.state };
+let rememberTimer;
+
+function remember(values) {
+  Object.assign(remembered, values);
+  clearTimeout(rememberTimer);
+  rememberTimer = setTimeout(rememberNow, REMEMBER_AFTER_MS);
+}
+
+function rememberNow() {
+  clearTimeout(rememberTimer);
+  history.replaceState(remembered, "");
+}
+
+// A link may be followed before the timer has run.
+document.addEventListener("click", (event) => {
+  if (event.target.closest("a")) rememberNow();
+});

@@ -1,0 +1,94 @@
+// The play head. It keeps its place, and what it was asked to play, until there is sound.
+
+class Player extends Watched {
+  /** Where playing is to stop, or null. */
+  #stop = null;
+  #isWanted = false;
+  #stopTimer;
+  #frameRequest;
+
+  constructor(source, time) {
+    super();
+    this.source = source;
+    this.audio = source.audio;
+    this.time = time;
+    source.watch(() => this.#resume());
+    this.audio.addEventListener("play", () => this.#animate());
+    this.audio.addEventListener("pause", () => this.#follow());
+    // A tab in the background gets no animation frames.
+    this.audio.addEventListener("timeupdate", () => this.#follow());
+    this.#resume();
+  }
+
+  get isPlaying() {
+    return this.#isReady && !this.audio.paused;
+  }
+
+  get hasStop() {
+    return this.#stop !== null;
+  }
+
+  get #isReady() {
+    return this.source.state === "ready";
+  }
+
+  /** Go to a time. If the sound is playing, it plays on from there. */
+  seek(time) {
+    this.time = time;
+    this.#stop = null;
+    if (this.#isReady) this.audio.currentTime = time;
+    this.changed();
+  }
+
+  /** Play from `start` to `stop`, or on to the end if that is null. */
+  playBetween(start, stop) {
+    this.seek(start);
+    this.#stop = stop;
+    this.#play();
+  }
+
+  toggle() {
+    if (this.isPlaying) this.audio.pause();
+    else this.#play();
+  }
+
+  #play() {
+    this.#isWanted = this.source.state === "loading";
+    // A play that the next choice interrupts is no error, and `source` reports the real ones.
+    if (this.#isReady) this.audio.play().catch(() => {});
+  }
+
+  #resume() {
+    if (this.#isReady) {
+      if (this.audio.currentTime !== this.time) this.audio.currentTime = this.time;
+      if (this.#isWanted) this.#play();
+    }
+    this.changed();
+  }
+
+  #animate() {
+    cancelAnimationFrame(this.#frameRequest);
+    this.#follow();
+    if (this.isPlaying) this.#frameRequest = requestAnimationFrame(() => this.#animate());
+  }
+
+  #follow() {
+    clearTimeout(this.#stopTimer);
+    if (!this.#isReady) return;
+    const hasMoved = Math.abs(this.audio.currentTime - this.time) > 1e-4;
+    // The play head may stand past the end of a file that is too short.
+    if (hasMoved && (this.isPlaying || this.time < this.audio.duration)) {
+      this.time = this.audio.currentTime;
+    }
+    if (this.isPlaying && this.#stop !== null) {
+      const remaining = this.#stop - this.time;
+      if (remaining <= 0) {
+        this.audio.pause();
+        this.seek(this.#stop);
+      } else {
+        this.#stopTimer = setTimeout(() => this.#follow(), 1000 * Math.min(remaining, 1));
+      }
+    }
+    this.changed();
+  }
+}
