@@ -9,7 +9,7 @@ from mpeg7audio.description.description import Description
 from mpeg7audio.description.kinds import KINDS
 from mpeg7audio.description.series import Series
 from mpeg7audio.plots.axes import Axis, time_axis
-from mpeg7audio.plots.lanes import event_span, parts, seconds
+from mpeg7audio.plots.lanes import event_span, parts, seconds, track_name
 from mpeg7audio.plots.model_panels import model_panels
 from mpeg7audio.plots.panels import Panel
 from mpeg7audio.plots.segment_panels import segment_panel
@@ -61,16 +61,14 @@ def time_of(description: Description) -> Axis | None:
 
 def series_groups(description: Description, time: Axis) -> list[SeriesGroup]:
     """The series over time, track by track. One more than can be shown tells that some are not."""
-    found: dict[tuple[str, str, object], list[Series]] = defaultdict(list)
-    ranks = {"": 0}
+    found: dict[tuple[str, int, object], list[Series]] = defaultdict(list)
     for segment, depth, track in parts(description):
-        ranks.setdefault(track, len(ranks))
         for key, series in segment.descriptors.items():
             if series.hop is not None and series.values.size:
                 layout = tuple((name, each.shape[1:]) for name, each in series.fields.items())
                 found[key, track, (depth == 0, series.bands, layout)].append(series)
     groups = [SeriesGroup(key, held, time, track) for (key, track, _), held in found.items()]
-    groups.sort(key=lambda group: (ranks[group.track], _ORDER.get(group.series.name, len(_ORDER))))
+    groups.sort(key=lambda group: (group.track, _ORDER.get(group.series.name, len(_ORDER))))
     return groups[: MOST_TIMED + 1]
 
 
@@ -97,7 +95,7 @@ def _first(panels: Iterator[Panel], most: int) -> Iterator[Panel]:
 def _singles(description: Description) -> Iterator[Panel]:
     for segment, depth, track in parts(description):
         start = seconds(segment.start)
-        where = f": {track}" if track else ""
+        where = f": {track_name(track)}" if track else ""
         if depth and start is not None and (start or not track):
             where += f" from {clock(start)}"
         for key, series in segment.descriptors.items():

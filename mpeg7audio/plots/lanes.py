@@ -11,17 +11,21 @@ from mpeg7audio.plots.wording import fault_name
 
 # How `describe` notes that a recording has more faults of a kind than it lists.
 _UNLISTED = re.compile(
-    r"channel \d+ has about (?P<total>[\d,]{1,20}) (?P<name>.{1,40}?)s; "
+    r"(?:track (?P<track>\d{1,5}): )?channel \d+ has about "
+    r"(?P<total>[\d,]{1,20}) (?P<name>.{1,40}?)s; "
     r"only the (?P<listed>[\d,]{1,20}) before (?P<since>\d{1,20}\.\d+) s are listed"
 )
 
 
 class Part(NamedTuple):
-    """A segment, its depth in the tree, and its audio track if that is not the recording's own."""
+    """A segment, its depth in the tree, and the number of its audio track.
+
+    That is 0 for the description's own track, and for what is said of the whole recording.
+    """
 
     segment: Segment
     depth: int
-    track: str
+    track: int
 
 
 class Unlisted(NamedTuple):
@@ -36,7 +40,8 @@ class FaultLane(NamedTuple):
 
     name: str
     events: list[ErrorEvent]
-    unlisted: Unlisted | None = None
+    unlisted: Unlisted | None
+    track: int
 
 
 class SegmentLane(NamedTuple):
@@ -44,6 +49,8 @@ class SegmentLane(NamedTuple):
 
     name: str
     segments: list[Segment]
+    # For each segment.
+    tracks: list[int]
 
 
 def seconds(time: Fraction | None) -> float | None:
@@ -80,24 +87,25 @@ def confidence_of(segment: Segment) -> float | None:
     return next(stated, segment.silence.confidence if segment.silence else None)
 
 
-def parts(segment: Segment, depth: int = 0, track: str = "") -> Iterator[Part]:
+def parts(segment: Segment, depth: int = 0, track: int = 0) -> Iterator[Part]:
     """A segment and all below it, parents first."""
     yield Part(segment, depth, track)
-    tracks = 1
     for child in segment.segments:
-        if _is_track(child):
-            tracks += 1
-            yield from parts(child, depth + 1, f"track {tracks}")
-        else:
-            yield from parts(child, depth + 1, track)
+        yield from parts(child, depth + 1, _track_number(child) or track)
 
 
-def _is_track(segment: Segment) -> bool:
-    return segment.criteria == "tracks"
+def _track_number(segment: Segment) -> int | None:
+    match = re.fullmatch(r"track-([0-9]{1,5})", segment.id or "")
+    return int(match[1]) if match and segment.criteria == "tracks" else None
 
 
-def _on_track(name: str, track: str) -> str:
-    return f"{name}, {track}" if track else name
+def track_name(track: int) -> str:
+    """Nothing for the description's own."""
+    return f"track {track}" if track else ""
+
+
+def _on_track(name: str, track: int) -> str:
+    return f"{name}, {track_name(track)}" if track else name
 
 
 def fault_lanes(description: Description) -> list[FaultLane]:
@@ -105,30 +113,34 @@ def fault_lanes(description: Description) -> list[FaultLane]:
     found = defaultdict(list)
     for segment, _, track in parts(description):
         for event in segment.events:
-            found[_on_track(fault_name(event.error_class), track)].append(event)
+            found[_on_track(fault_name(event.error_class), track), track].append(event)
     unlisted = _unlisted(description)
-    lanes = (FaultLane(name, events, unlisted.get(name)) for name, events in found.items())
+    lanes = (
+        FaultLane(name, each, unlisted.get(name), track) for (name, track), each in found.items()
+    )
     return sorted(lanes, key=lambda lane: len(lane.events))
 
 
 def _unlisted(description: Description) -> dict[str, Unlisted]:
-    """For each kind: the earliest end of any channel's list, and what all the channels omit."""
+    """For each lane: the earliest end of any channel's list, and what all the channels omit."""
     found: dict[str, Unlisted] = {}
     for match in filter(None, map(_UNLISTED.fullmatch, description.notes)):
         total, listed = (int(f"0{match[each]}".replace(",", "")) for each in ("total", "listed"))
-        since = float(match["since"])
-        earlier = found.get(match["name"], Unlisted(since, 0))
-        found[match["name"]] = Unlisted(min(earlier.since, since), earlier.number + total - listed)
+        name, since = _on_track(match["name"], int(match["track"] or 0)), float(match["since"])
+        earlier = found.get(name, Unlisted(since, 0))
+        found[name] = Unlisted(min(earlier.since, since), earlier.number + total - listed)
     return found
 
 
 def segment_lanes(description: Description) -> list[SegmentLane]:
     """In the order of the document."""
-    found = defaultdict(list)
+    found: dict[tuple[int, str], SegmentLane] = {}
     for segment, depth, track in parts(description):
         if depth:
             unnamed = "segments" if depth == 1 else f"level {depth}"
             division = segment.criteria or ("silence" if segment.silence else unnamed)
-            name = division if _is_track(segment) else _on_track(division, track)
-            found[depth, name].append(segment)
-    return [SegmentLane(name, segments) for (_, name), segments in found.items()]
+            name = division if _track_number(segment) else _on_track(division, track)
+            lane = found.setdefault((depth, name), SegmentLane(name, [], []))
+            lane.segments.append(segment)
+            lane.tracks.append(track)
+    return list(found.values())

@@ -18,7 +18,13 @@ LABEL_COLOURS = (
     *("#7fdcd3", "#f3a9d8", "#c7a688", "#bfd45f", "#9fa8f5", "#ffd9bf"),
 )
 # Strong enough to show as a hairline.
-FAULT_COLOURS = ("#f0484d", "#f78c00", "#d65cd6", "#12a594", "#7d8cff", "#b08a00")
+FAULT_COLOURS = {
+    "click": "#f0484d",
+    "clip": "#f78c00",
+    "drop-out": "#d65cd6",
+    "sample hold": "#12a594",
+}
+OTHER_FAULT_COLOUR = "#7d8cff"
 
 # Colours to interpolate between. Lightness rises steadily, so the first also reads in grey.
 RISING = ((6, 6, 26), (62, 20, 110), (150, 42, 122), (228, 84, 86), (252, 164, 84), (253, 248, 190))

@@ -13,6 +13,7 @@ from mpeg7audio.plots.lanes import event_span, fault_lanes, seconds, segment_lan
 from mpeg7audio.plots.panels import (
     FAULT_COLOURS,
     LABEL_COLOURS,
+    OTHER_FAULT_COLOUR,
     SILENCE_COLOUR,
     UNLISTED_COLOUR,
     Box,
@@ -64,9 +65,15 @@ def colours_of(labels: Iterable[str], faults: Iterable[str]) -> dict[str, str]:
     labels = set(labels)
     return {
         **dict(zip(sorted(labels - {"silence"}), cycle(LABEL_COLOURS))),
-        **dict(zip(sorted(faults), cycle(FAULT_COLOURS))),
+        **{name: _fault_colour(name) for name in sorted(faults)},
         **dict.fromkeys(labels & {"silence"}, SILENCE_COLOUR),
     }
+
+
+def _fault_colour(name: str) -> str:
+    """The same in every description."""
+    kind = name.partition(",")[0].lower()
+    return FAULT_COLOURS.get(kind, OTHER_FAULT_COLOUR)
 
 
 def _fault_rows(description: Description, time: Axis) -> Iterator[LaneRow]:
@@ -123,10 +130,10 @@ def segment_panel(description: Description, time: Axis) -> Panel | None:
         for row, (_, spans) in enumerate(lanes)
         for start, end, text in (spans if len(spans) <= most else _merged(spans, time, most))
     )
-    # A legend helps where a box is too narrow for its name, if every name has a colour of its own.
+    # A legend helps where a box is too narrow for its name, if every label has a colour of its own.
     letter = (time.high - time.low) / LANE_LETTERS
     cramped = any(box.right - box.left < len(box.text) * letter for box in boxes)
-    keyed = cramped and len(set(colours.values())) == len(colours)
+    keyed = cramped and len(texts - kinds) <= len(LABEL_COLOURS)
     heading = "Segments"
     if len(every) > MOST_LANES:
         heading += f": {MOST_LANES} of {len(every)} lanes"

@@ -9,6 +9,7 @@ from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.kinds import UNIT_RANGE
 from mpeg7audio.description.series import Series
 from mpeg7audio.plots.axes import Axis, band_axis, counting_axis, number_axis, octave_axis
+from mpeg7audio.plots.lanes import track_name
 from mpeg7audio.plots.panels import SIGNED, Box, Curve, Image, Panel, extent, signed_scale
 from mpeg7audio.plots.thinning import Frames, Grid, Thinned
 from mpeg7audio.plots.wording import capitalised, title
@@ -46,8 +47,8 @@ class SeriesGroup:
     key: str
     parts: Sequence[Series]
     time: Axis
-    # Which audio track they describe, if it is not the recording's own.
-    track: str = ""
+    # The audio track that they describe, as `lanes.Part` numbers it.
+    track: int = 0
 
     @property
     def series(self) -> Series:
@@ -74,7 +75,7 @@ class SeriesGroup:
         return Thinned(self.parts, name, grid, LEAST_WEIGHT.get(self.series.name, 0))
 
     def _heading(self, *details: str) -> str:
-        said = ", ".join(filter(None, [self.track, *details]))
+        said = ", ".join(filter(None, [track_name(self.track), *details]))
         return f"{title(self.key)}: {said}" if said else title(self.key)
 
     def _scalar(self, main: str | None, grid: Grid) -> Panel:

@@ -19,6 +19,7 @@ from mpeg7audio.plots.lanes import (
     parts,
     seconds,
     segment_name,
+    track_name,
 )
 from mpeg7audio.plots.panels import extent
 from mpeg7audio.plots.series_panels import LISTED_VALUES
@@ -130,11 +131,11 @@ def _places(description: Description) -> Iterator[tuple[Segment, str, float | No
     for segment, depth, track in parts(description):
         start = seconds(segment.start)
         if not depth or (track and not start):
-            yield segment, track, None
+            yield segment, track_name(track), None
         elif start is None:
             yield segment, segment_name(segment), None
         else:
-            yield segment, f"{clock(start)} {track}".strip(), start
+            yield segment, f"{clock(start)} {track_name(track)}".strip(), start
 
 
 def _identifiers(description: Description) -> Iterator[Row]:
@@ -240,7 +241,7 @@ def _segments(description: Description) -> Iterator[Row]:
 
 
 def _fault_counts(description: Description) -> Iterator[Row]:
-    for name, events, unlisted in fault_lanes(description):
+    for name, events, unlisted, _ in fault_lanes(description):
         count = f"{len(events):,}"
         if unlisted:
             count += f", and about {unlisted.number:,} more after {clock(unlisted.since)}"

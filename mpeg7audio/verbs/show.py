@@ -9,9 +9,8 @@ from mpeg7audio.batch.destination import Destination
 from mpeg7audio.batch.inputs import Input
 from mpeg7audio.batch.outcomes import Watch
 from mpeg7audio.batch.outputs import Receipted
-from mpeg7audio.description.description import Description
+from mpeg7audio.description.description import Description, MissingDescriptorError
 from mpeg7audio.document.names import is_document
-from mpeg7audio.document.parsing import XmlError
 from mpeg7audio.errors import InputError, UsageError
 from mpeg7audio.files import StrPath, is_gzipped, suffix_of
 from mpeg7audio.options import verbs
@@ -84,12 +83,13 @@ def _draw(
     is_page, folder = suffix_of(output.path) in _PAGES, os.path.dirname(output.path)
     try:
         description = selection.description(source, threads)
-    except XmlError as error:
-        if not is_page:
+    except InputError as error:
+        # A document that cannot be read is still a failure, but its page shows what is wrong.
+        page = _page_of_unreadable(source, error) if is_page else None
+        if page is None:
             raise
-        # A malformed document is still a failure, but its page shows what is wrong.
         destination.prepare(source)
-        output.write([_page_of_malformed(error, folder).encode()])
+        output.write([page.encode()])
         raise InputError(error.path, f"{error.cause}; {output.path} shows only that") from error
     destination.prepare(source)
     with output.opened() as stream:
@@ -104,22 +104,25 @@ def _page(description: Description, source: Input, audio: StrPath | None, folder
     from mpeg7audio.plots.page.recording import recording_page
     from mpeg7audio.plots.page.sound import nearby_audio
 
-    report = _report(source.path) if source.held is None and is_document(source.path) else None
     sound = os.fspath(audio) if audio else nearby_audio(description)
-    return recording_page(description, folder, audio=sound, report=report)
+    return recording_page(description, folder, audio=sound, report=_report(source))
 
 
-def _page_of_malformed(error: XmlError, folder: str) -> str:
-    from mpeg7audio.plots.page.recording import recording_page
+def _page_of_unreadable(source: Input, error: InputError) -> str | None:
+    """None unless the input is a document whose own faults are the cause."""
+    from mpeg7audio.plots.page.findings import unreadable_page
 
-    nothing, warning = Description(source=error.path), f"Nothing could be read: {error.cause}"
-    return recording_page(nothing, folder, report=_report(error.path), warning=warning)
+    report = None if isinstance(error.__cause__, MissingDescriptorError) else _report(source)
+    return unreadable_page(report) if report and report.errors else None
 
 
-def _report(document: str) -> "Report":
+def _report(source: Input) -> "Report | None":
+    """The validation of an input that is a document on disk."""
+    if source.held is not None or not is_document(source.path):
+        return None
     from mpeg7audio.verbs.validate import report_on
 
-    return report_on(document)
+    return report_on(source.path)
 
 
 def _figure(description: Description, stream: BinaryIO, format: str) -> None:

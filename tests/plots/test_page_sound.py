@@ -14,8 +14,9 @@ from scipy.signal import correlate
 from selenium.webdriver import Keys
 
 import mpeg7audio
-from mpeg7audio import show
+from mpeg7audio import Segment, show
 from mpeg7audio.description.description import ErrorEvent
+from tests.examples import holding
 from tests.plots.browsing import DESKTOP, PHONE
 from tests.plots.tape import CLICKS, DROP_OUT, RATE, spoilt_sound
 
@@ -115,6 +116,54 @@ def test_a_jump_in_an_mp3_of_varying_rate_is_exact_or_is_said_not_to_be(
     assert first / rate == pytest.approx(12.5, abs=0.002)
 
 
+def write_two_tracks(path):
+    """Different noise in each, which it returns."""
+    noises = np.random.default_rng(0).uniform(-0.3, 0.3, (2, 1, 3 * 48000)).astype(np.float32)
+    with av.open(str(path), "w") as container:
+        streams = [container.add_stream("flac", 48000, layout="mono") for _ in noises]
+        for stream, noise in zip(streams, noises, strict=True):
+            frame = av.AudioFrame.from_ndarray(noise, "flt", "mono")
+            frame.sample_rate, frame.pts = 48000, 0
+            container.mux([*stream.encode(frame), *stream.encode(None)])
+    return noises[:, 0]
+
+
+@pytest.mark.parametrize(("name", "way"), [("a.mp4", "served"), ("a.mka", "picked")])
+def test_a_fault_is_heard_on_its_own_track_or_is_said_not_to_be(visit, served, tmp_path, name, way):
+    noises = write_two_tracks(tmp_path / name)
+    described = mpeg7audio.describe(tmp_path / name, descriptors="power", track=1, jobs=1)
+    second = Segment(0, 3, criteria="tracks", id="track-2", events=[ErrorEvent("click", 1, 1.5)])
+    show(described.with_segments(second), tmp_path / "a.html")
+    page = visit(served(tmp_path / "a.html") if way == "served" else tmp_path / "a.html").ready()
+    assert page.cautions == ""
+    page.one("#track").send_keys(Keys.DOWN)
+    if way == "picked":
+        assert "plays the file's main audio track, and not track 2" in page.cautions
+        page.one("#pick").send_keys(str(tmp_path / name))
+    page.wait(lambda: page.cautions == "")
+    page.ready().listen()
+    page.click("#entries button", "Click, track 2")
+    assert place_of(page.heard(), noises[1]) / 48000 == pytest.approx(1, abs=0.002)
+
+
+def test_a_description_that_counts_by_a_time_code_plays_from_the_files_start(visit, tmp_path):
+    soundfile.write(tmp_path / "a.wav", np.zeros(4 * RATE), RATE)
+    description = holding(start=3600, duration=4, events=[ErrorEvent("click", 1, 3602)])
+    show(description, tmp_path / "a.html", audio=tmp_path / "a.wav")
+    page = visit(tmp_path / "a.html").ready()
+    page.point(page.one(".ruler .area"), 0.75).click().perform()
+    assert page.position == pytest.approx(3603, abs=0.01)
+    assert page.value("document.querySelector('audio').currentTime") == pytest.approx(3, abs=0.01)
+    assert page.cautions == ""
+
+
+def test_the_list_follows_a_transcript_as_it_plays(visit, tape):
+    page = visit(tape).ready()
+    page.point(page.one(".ruler .area"), 55.05 / 60).click().perform()
+    page.press(" ")
+    page.wait(lambda: page.texts(".heard .what") == ["שלום, עולם!"])
+
+
 def test_missing_audio_is_named_and_can_be_picked(visit, tape, tmp_path):
     shutil.copy(tape.with_suffix(".xml"), tmp_path)
     show(tmp_path / "tape.xml", tmp_path / "a.html")
@@ -137,7 +186,7 @@ def test_missing_audio_is_named_and_can_be_picked(visit, tape, tmp_path):
         ("a.wav", 1, "PCM_16", {}, "a.wav lasts 0:01.000, but the description lasts 0:02.000."),
         ("a.wav", 2, "PCM_24", {}, "a.wav differs in size from the file that was described."),
         ("音.wav", 2, "PCM_16", {}, "The player plays 音.wav, but the description is of a.wav."),
-        ("a.wav", 2, "PCM_16", {"track": "2"}, "The plots are of audio track 2, but"),
+        ("a.wav", 2, "PCM_16", {"track": "2"}, "The browser plays the file's main audio track"),
         ("a.wav", 2, "PCM_16", {"channels": "2"}, "The plots show only channel 2, but"),
     ],
 )

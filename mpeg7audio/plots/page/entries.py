@@ -38,7 +38,7 @@ class Texts:
 
 
 def entries_data(faults: list[FaultLane], divisions: list[SegmentLane]) -> dict[str, Any]:
-    """An entry is a list of its start, its end, its name, its details and its row in the lane."""
+    """An entry is a list of its start, its end, name, details, row in the lane and audio track."""
     texts = Texts()
     lanes = [_fault_lane(lane, texts) for lane in faults]
     lanes += [_segment_lane(lane, texts) for lane in divisions]
@@ -56,10 +56,10 @@ def entries_data(faults: list[FaultLane], divisions: list[SegmentLane]) -> dict[
 
 def _fault_lane(lane: FaultLane, texts: Texts) -> dict[str, Any]:
     name = capitalised(lane.name)
-    entries = [
-        (*map(_rounded, event_span(event)), texts.number(name), texts.number(_about(event)), 0)
-        for event in lane.events
-    ]
+    entries = []
+    for event in lane.events:
+        start, end = map(_rounded, event_span(event))
+        entries.append((start, end, texts.number(name), texts.number(_about(event)), 0, lane.track))
     unlisted = lane.unlisted and lane.unlisted._asdict()
     return {"name": in_full(name), "isFaults": True, "unlisted": unlisted, "entries": entries}
 
@@ -73,10 +73,10 @@ def _segment_lane(lane: SegmentLane, texts: Texts) -> dict[str, Any]:
     times = [(seconds(each.start), seconds(each.end)) for each in lane.segments]
     rows = stacking([(start or 0, end or start or 0) for start, end in times])
     entries = []
-    for segment, (start, end), row in zip(lane.segments, times, rows, strict=True):
+    for segment, span, row, track in zip(lane.segments, times, rows, lane.tracks, strict=True):
         name = segment_name(segment)
         details = texts.number("\n".join(_details(segment, name)))
-        entries.append((_rounded(start), _rounded(end), texts.number(name), details, row))
+        entries.append((*map(_rounded, span), texts.number(name), details, row, track))
     return {"name": in_full(capitalised(lane.name)), "isFaults": False, "entries": entries}
 
 

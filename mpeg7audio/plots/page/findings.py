@@ -1,8 +1,11 @@
-"""A document's validation, as a badge and a list."""
+"""A document's validation, as a badge and a list. For one that cannot be read, that is all."""
+
+import os
 
 from lxml.html import HtmlElement
 from lxml.html.builder import E
 
+from mpeg7audio.plots.page.frame import whole_page
 from mpeg7audio.plots.sharing import fair_sample
 from mpeg7audio.plots.tables import omission
 from mpeg7audio.plots.wording import in_full
@@ -18,6 +21,14 @@ _VERDICTS = {
 }
 
 
+def unreadable_page(report: Report) -> str:
+    """The page of a document that is too faulty to be read."""
+    name = in_full(os.path.basename(report.file))
+    caution = E.p({"class": "caution"}, "It cannot be read, so there is nothing else to show.")
+    top = E.header(E.h1(name, dir="auto"), E.p(verdict_markup(report)), caution)
+    return whole_page(name, [top, findings_markup(report)], None, styles=("facts",), scripts=())
+
+
 def verdict_markup(report: Report) -> HtmlElement:
     """The verdict, which leads to the findings. Its style gives each status a sign and a colour."""
     text = _VERDICTS[report.status]
@@ -29,7 +40,7 @@ def verdict_markup(report: Report) -> HtmlElement:
 def findings_markup(report: Report) -> HtmlElement:
     """Each rule that is broken has its share of the list."""
     shown = fair_sample(report.findings, lambda finding: finding.rule, MOST_FINDINGS)
-    section = E.section(E.h2("Validation"), E.p(_VERDICTS[report.status]))
+    section = E.section(E.h2("Validation"), E.p(_VERDICTS[report.status]), id="validation")
     if shown:
         section.append(E.ol({"class": "findings"}, *map(_finding, shown)))
     if omitted := len(report.findings) - len(shown):

@@ -16,7 +16,7 @@ from mpeg7audio.plots.page.frame import as_json, fragment, whole_page
 from mpeg7audio.plots.page.packing import plot_data
 from mpeg7audio.plots.page.sound import link_to, may_have_sound, sound_data
 from mpeg7audio.plots.summary import catalogue_tables, gist, heading, making_table, measure_tables
-from mpeg7audio.plots.wording import in_full, title
+from mpeg7audio.plots.wording import shortened, title
 
 if TYPE_CHECKING:
     from mpeg7audio.validation.report import Report
@@ -26,11 +26,12 @@ ROOM = 6_800_000
 # The plots keep this share of the room, however long the lists are.
 LEAST_PLOT_SHARE = 0.3
 MOST_ROWS = 1000
+BYLINE_NAMES = 4
 
 SCRIPTS = (
     *("words", "memory", "view", "ticks", "columns"),
     *("strip", "ruler", "overview", "lane", "plot", "curve", "image"),
-    *("mp3", "mp4", "source", "cautions", "player"),
+    *("mp3", "mp4", "tracks", "source", "cautions", "player"),
     *("entries", "search", "pager", "list"),
     *("markers", "readout", "gestures", "timeline", "transport", "keys", "recording"),
 )
@@ -42,10 +43,9 @@ def recording_page(
     *,
     audio: str | None = None,
     report: "Report | None" = None,
-    warning: str = "",
     room: int = ROOM,
 ) -> str:
-    """The page as it must read in `folder`. Its player plays `audio`. A `warning` leads it."""
+    """The page as it must read in `folder`. Its player plays `audio`."""
     data = _data(description, room)
     content = fragment("recording")
     if audio or may_have_sound(description, takes_time=data["time"] is not None):
@@ -54,7 +54,7 @@ def recording_page(
         content.get_element_by_id("player").set("src", link_to(audio, folder))
     sections = list(_sections(description, report))
     content.get_element_by_id("facts").extend(sections)
-    top = _top(description, report, warning, sections)
+    top = _top(description, report, sections)
     styles = ("recording", "timeline", "list", "facts")
     return whole_page(heading(description), [top, content], data, styles=styles, scripts=SCRIPTS)
 
@@ -90,7 +90,7 @@ def _sections(description: Description, report: "Report | None") -> Iterator[Htm
 
 
 def _top(
-    description: Description, report: "Report | None", warning: str, sections: list[HtmlElement]
+    description: Description, report: "Report | None", sections: list[HtmlElement]
 ) -> HtmlElement:
     facts = E.p(f"{gist(description)} ")
     if report:
@@ -98,7 +98,15 @@ def _top(
 
         facts.append(verdict_markup(report))
     links = (E.a(section[0].text, href=f"#{section.get('id')}") for section in sections)
-    top = E.header(E.h1(heading(description), dir="auto"), facts, E.nav(*links))
-    if warning:
-        top.insert(2, E.p({"class": "caution"}, in_full(warning)))
-    return top
+    return E.header(
+        E.h1(heading(description), dir="auto"), *_byline(description), facts, E.nav(*links)
+    )
+
+
+def _byline(description: Description) -> Iterator[HtmlElement]:
+    """Who and when, since the whole of the catalogue's data lies under the plots."""
+    if creation := description.creation:
+        names = list(dict.fromkeys(creator.name for creator in creation.creators))
+        said = filter(None, [*names[:BYLINE_NAMES], creation.date])
+        if texts := [E.bdi(shortened(text, 60)) for text in said]:
+            yield E.p({"class": "byline"}, *texts)

@@ -66,20 +66,22 @@ def sound_data(description: Description, audio: str | None) -> dict[str, Any]:
         "described": {
             "name": printable(_located(description).name),
             "size": None if media.file_size is None else float(media.file_size),
+            "start": seconds(description.start),
             "end": seconds(description.end),
             # A film may last longer than its sound, and a file longer than a part of it.
             "mayBeLonger": media.has_video or bool(description.start),
             "isSteadyMp3": is_mp3 and media.bit_rate in [1000 * rate for rate in _MP3_RATES],
         },
-        "track": _track(description),
+        "tracks": _tracks(description),
         "notes": list(_notes(description)),
     }
 
 
-def _track(description: Description) -> int:
-    """The audio track that was described, counted from 1."""
+def _tracks(description: Description) -> list[int]:
+    """The audio tracks that were described, counted from 1. The description's own comes first."""
     stated = description.settings.get("track", "")
-    return int(stated) if stated.isdecimal() and len(stated) < 9 else 1
+    own = int(stated) if stated.isdecimal() and len(stated) < 9 else 1
+    return list(dict.fromkeys([own, *(part.track for part in parts(description) if part.track)]))
 
 
 def _notes(description: Description) -> Iterator[str]:
@@ -87,5 +89,3 @@ def _notes(description: Description) -> Iterator[str]:
     if channels := description.settings.get("channels", "").split():
         which = f"channel{'s' if len(channels) > 1 else ''} {printable(', '.join(channels))}"
         yield f"The plots show only {which}, but the player plays all channels."
-    if any(part.track for part in parts(description)):
-        yield "The file has several audio tracks. The player does not play the further ones."

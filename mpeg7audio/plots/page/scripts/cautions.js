@@ -1,7 +1,7 @@
 // Says why there is no sound, and wherever the sound may differ from what the plots show.
 
-// Codecs pad or trim their ends by up to this much, in seconds.
-const LENGTH_TOLERANCE = 0.25;
+// The files in which `tracks.js` can choose a track.
+const FILM_NAME = /\.(m4[abv]|mk[av]|mov|mp4|webm)$/i;
 
 /** File names may be in any script, so each is set apart from the sentence around it. */
 function isolated(name) {
@@ -16,10 +16,11 @@ function* cautionsOf(source) {
     yield `${missing} Choose the file to hear it.`;
   } else if (state === "failed") {
     yield failureOf(source);
-  } else if (source.isImproving) {
-    yield `Loading all of ${isolated(file.name)}, so that jumps land where they should…`;
+  } else if (source.isFetching) {
+    yield `Loading all of ${isolated(file.name)}, so that the right sound plays…`;
   } else if (state === "ready") {
-    yield* differencesOf(source);
+    yield* otherFileCautions(source);
+    yield* playingCautions(source);
     yield* sound.notes;
   }
 }
@@ -41,11 +42,11 @@ function readable(link) {
   }
 }
 
-function* differencesOf(source) {
+function* otherFileCautions(source) {
   const { file, audio, sound } = source;
   const { described } = sound;
   const name = isolated(file.name);
-  const excess = described.end === null ? 0 : audio.duration - described.end;
+  const excess = described.end === null ? 0 : audio.duration + source.offset - described.end;
   const isLonger = excess > LENGTH_TOLERANCE && Number.isFinite(excess) && !described.mayBeLonger;
   const isOtherSize = described.size !== null && file.size !== described.size;
   const isOtherName = described.name !== "" && file.name.normalize() !== described.name.normalize();
@@ -59,16 +60,21 @@ function* differencesOf(source) {
   } else if (isOtherSize) {
     yield `${name} differs in size from the file that was described. Its sound may have changed.`;
   }
+}
+
+function* playingCautions(source) {
+  const { file, track } = source;
+  const name = isolated(file.name);
+  const choosing = file.bytes ? "" : " Choose the same file here to put that right.";
   // A file of another size may be a copy of that track alone, and has had its caution.
-  if (sound.track > 1 && !source.isTrackChosen && !isOtherSize) {
-    yield `The plots are of audio track ${sound.track}, but this browser plays only the main track. ` +
-      `Choose a file that holds track ${sound.track} alone.`;
+  if (source.playsOtherTrack && file.size === (source.sound.described.size ?? file.size)) {
+    const advice = (FILM_NAME.test(file.name) && choosing) || " Choose a file that holds it alone.";
+    yield `The browser plays the file's main audio track, and not track ${track}.${advice}`;
   }
   if (!source.canSeek) {
     yield `The browser cannot jump in ${name}. If a server sends it, that must accept range requests.`;
   } else if (source.seeksRoughly) {
-    const advice = file.isPicked ? "" : " Choose the same file here, and they are exact.";
-    yield `Jumps in ${name} can land seconds off, if its bit rate varies.${advice}`;
+    yield `Jumps in ${name} can land seconds off, if its bit rate varies.${choosing}`;
   }
 }
 

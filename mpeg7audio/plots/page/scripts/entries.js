@@ -32,9 +32,9 @@ function lanesOf({ lanes, texts, textColours, colours }) {
   return lanes.map(({ entries, ...lane }) => {
     const counts = new Map();
     for (const [, , name] of entries) counts.set(name, (counts.get(name) ?? 0) + 1);
-    lane.entries = entries.map(([start, end, name, details, row]) => {
+    lane.entries = entries.map(([start, end, name, details, row, track]) => {
       const entry = new Entry(lane, start, end, texts[name], texts[details]);
-      return Object.assign(entry, { row, colour: colours[textColours[name]], namesakes: counts.get(name) });
+      return Object.assign(entry, { row, track, colour: colours[textColours[name]], namesakes: counts.get(name) });
     });
     return lane;
   });

@@ -11,10 +11,17 @@ const ORDERS = {
   length: (a, b) => b.length - a.length || byTime(a, b),
 };
 
+// A choice lapses when the sound has played on for this many seconds past it.
+const LEFT_BEHIND = 2;
+// After someone has used the list, it does not follow the sound for this long.
+const READING_MS = 4000;
+
 class EntryList extends Watched {
   /** The entry that was chosen last. Watchers hear of each choice. */
   chosen = null;
   #buttons = new Map();
+  #heard;
+  #lastTouched = -Infinity;
 
   constructor(lanes) {
     super();
@@ -29,6 +36,9 @@ class EntryList extends Watched {
     byId("search").addEventListener("input", () => this.#refresh());
     byId("order").addEventListener("change", () => this.#refresh());
     byId("fold").addEventListener("click", () => this.unfold(!this.#isUnfolded));
+    for (const kind of ["pointermove", "wheel", "keydown"]) {
+      byId("finder").addEventListener(kind, () => (this.#lastTouched = performance.now()), { passive: true });
+    }
     this.#refresh();
   }
 
@@ -129,6 +139,21 @@ class EntryList extends Watched {
       else next = items.findLast((entry) => entry.start !== null && entry.start < time);
     }
     if (next) this.choose(next);
+  }
+
+  /** While the sound plays on, mark the segments that are being heard, and keep one in sight. */
+  follow(time) {
+    if (this.chosen && time > this.chosen.last + LEFT_BEHIND) this.forget();
+    const { items } = this.pager;
+    const isHeard = (entry) => !entry.lane.isFaults && entry.start <= time && time < entry.last;
+    const index = items.findLastIndex(isHeard);
+    const isNew = index >= 0 && items[index] !== this.#heard;
+    this.#heard = items[index];
+    if (isNew && performance.now() - this.#lastTouched > READING_MS) {
+      this.pager.reveal(index);
+      scrollWithin(byId("entries"), this.#buttons.get(this.#heard));
+    }
+    for (const [entry, button] of this.#buttons) button.classList.toggle("heard", isHeard(entry));
   }
 
   /** The play head was moved by hand, so the next step starts from there. */

@@ -32,11 +32,20 @@ class Player extends Watched {
     return this.source.state === "ready";
   }
 
+  /** The audio element's place, on the description's clock. */
+  get #audioTime() {
+    return this.audio.currentTime + this.source.offset;
+  }
+
+  set #audioTime(time) {
+    this.audio.currentTime = time - this.source.offset;
+  }
+
   /** Go to a time. If the sound is playing, it plays on from there. */
   seek(time) {
     this.time = time;
     this.#stop = null;
-    if (this.#isReady) this.audio.currentTime = time;
+    if (this.#isReady) this.#audioTime = time;
     this.changed();
   }
 
@@ -60,8 +69,12 @@ class Player extends Watched {
 
   #resume() {
     if (this.#isReady) {
-      if (this.audio.currentTime !== this.time) this.audio.currentTime = this.time;
+      if (!this.isPlaying && this.#audioTime !== this.time) this.#audioTime = this.time;
       if (this.#isWanted) this.#play();
+    } else if (!this.audio.paused) {
+      // The sound is being replaced, and goes on when that is done.
+      this.audio.pause();
+      this.#isWanted = true;
     }
     this.changed();
   }
@@ -75,10 +88,10 @@ class Player extends Watched {
   #follow() {
     clearTimeout(this.#stopTimer);
     if (!this.#isReady) return;
-    const hasMoved = Math.abs(this.audio.currentTime - this.time) > 1e-4;
+    const hasMoved = Math.abs(this.#audioTime - this.time) > 1e-4;
     // The play head may stand past the end of a file that is too short.
-    if (hasMoved && (this.isPlaying || this.time < this.audio.duration)) {
-      this.time = this.audio.currentTime;
+    if (hasMoved && (this.isPlaying || this.time < this.audio.duration + this.source.offset)) {
+      this.time = this.#audioTime;
     }
     if (this.isPlaying && this.#stop !== null) {
       const remaining = this.#stop - this.time;

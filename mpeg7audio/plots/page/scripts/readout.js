@@ -11,6 +11,7 @@ class Readout {
     view.watch(() => requestAnimationFrame(() => this.#update()));
     player.watch(() => this.#update());
     addEventListener("scroll", () => this.#update());
+    addEventListener("pointerdown", () => this.#read(null), { capture: true });
   }
 
   #listenTo(strip) {

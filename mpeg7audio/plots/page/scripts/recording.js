@@ -9,6 +9,8 @@ const timeline = data.time && new Timeline(player, list);
 
 function playEntry(entry) {
   timeline.show(entry);
+  // Chapters and words belong to the whole recording, and are heard on any track.
+  if (entry.lane.isFaults || entry.track) source.useTrack(entry.track || data.sound?.tracks[0]);
   player.playBetween(...entry.playingTimes);
 }
 
@@ -57,6 +59,9 @@ list.watch(() => {
   else if (entry.start !== null && timeline) playEntry(entry);
 });
 player.watch(() => remember({ time: player.time }));
+source.audio.addEventListener("timeupdate", () => {
+  if (player.isPlaying && !player.hasStop) list.follow(player.time);
+});
 
 if (data.sound) showCautions(source);
 else byId("choose").hidden = true;
