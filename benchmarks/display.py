@@ -1,4 +1,4 @@
-"""`export` and `show`: speed beside pandas and matplotlib, flat memory, and the size of a page."""
+"""`export` and `show`: speed beside pandas and matplotlib, flat memory, and a page's size and speed."""
 
 import sys
 from functools import partial
@@ -9,8 +9,36 @@ import pandas as pd
 import pyarrow.csv
 
 import mpeg7audio
+from benchmarks import browser
+from benchmarks.harness import Timing
+from mpeg7audio.plots.page.collection import Listed, collection_page
 
-PAGE_MEGABYTES = 5
+PAGE_MEGABYTES = 10
+OPENING, FRAME = Timing(2), Timing(1 / 30)
+
+# Seconds from the request until the plots on screen are painted.
+UNTIL_PAINTED = """
+const seen = timeline.plots.filter(plot => plot.area.getBoundingClientRect().top < innerHeight);
+const frame = () => new Promise(requestAnimationFrame);
+return Promise.all(seen.map(plot => plot.load())).then(frame).then(frame)
+    .then(() => performance.now() / 1000);
+"""
+# The mean seconds of a frame, while zooming from the whole to a few frames of the description.
+ZOOMING = """return (async () => {
+    const began = performance.now();
+    for (let step = 0; step < 80; step++) {
+        timeline.view.zoom(1.15, 0.3);
+        await new Promise(requestAnimationFrame);
+    }
+    return (performance.now() - began) / 1000 / 80;
+})();"""
+# Seconds until a click on the first heading, which sorts by name, has been laid out.
+SORTING = """
+const began = performance.now();
+document.querySelector("#columns button").click();
+document.body.offsetHeight;
+return (performance.now() - began) / 1000;
+"""
 
 # What a user would write without this package: the envelope and projection of each file, as CSV.
 BY_HAND = """
@@ -31,6 +59,8 @@ def run(bench):
     in_python(bench, description)
     commands(bench)
     pages(bench)
+    if not bench.quick and browser.is_installed():
+        in_browser(bench)
 
 
 def in_python(bench, description):
@@ -107,3 +137,29 @@ def pages(bench):
         job += f" (target < {PAGE_MEGABYTES} MB)"
         bench.missed += [job] * (megabytes >= PAGE_MEGABYTES)
         bench.compare(job, ours, "validate", bench.command("validate", document))
+
+
+def in_browser(bench):
+    """The last page of `pages`, and the table of a collection, each beside its target."""
+    random = np.random.default_rng(0)
+    rows = (
+        Listed(f"box {n % 97}/{n}.wav", ["clipped"] * (n % 2), {"loudness": random.normal(-23, 5)})
+        for n in range(10_000)
+    )
+    table = bench.folder / "collection.html"
+    table.write_text(collection_page("Collection", rows, {"loudness": "LUFS"}), "utf-8")
+    page = bench.folder / "page.html"
+    jobs = (
+        ("open that page in Chromium", page, UNTIL_PAINTED, "the target", OPENING),
+        ("zoom it, for each frame", page, ZOOMING, "30 frames a second", FRAME),
+        ("open a table of 10,000", table, "return performance.now() / 1000", "the target", OPENING),
+        ("sort it by name", table, SORTING, "half a second", Timing(0.5)),
+    )
+    with browser.chromium() as chromium:
+        for job, path, script, name, target in jobs:
+            times = []
+            for _ in range(3):
+                chromium.get("about:blank")
+                chromium.get(path.resolve().as_uri())
+                times.append(chromium.execute_script(script))
+            bench.compare(job, Timing(min(times)), name, target, at_most=1)

@@ -164,6 +164,22 @@ def test_the_list_follows_a_transcript_as_it_plays(visit, tape):
     page.wait(lambda: page.texts(".heard .what") == ["שלום, עולם!"])
 
 
+def test_damage_that_stops_the_player_is_said_and_other_places_still_play(visit, tmp_path):
+    soundfile.write(tmp_path / "a.flac", spoilt_sound()[: 20 * RATE], RATE)
+    coded = bytearray((tmp_path / "a.flac").read_bytes())
+    middle = len(coded) // 2
+    coded[middle : middle + 3000] = bytes(3000)
+    (tmp_path / "a.flac").write_bytes(coded)
+    description = holding(duration=20, segments=[Segment(9.8, 3), Segment(15, 0.1)])
+    show(description, tmp_path / "a.html", audio=tmp_path / "a.flac")
+    page = visit(tmp_path / "a.html").ready()
+    page.press("n")
+    page.wait(lambda: "a.flac may be damaged here" in page.cautions)
+    page.press("n")
+    page.wait(lambda: page.position == 15.1)
+    assert page.cautions == ""
+
+
 def test_missing_audio_is_named_and_can_be_picked(visit, tape, tmp_path):
     shutil.copy(tape.with_suffix(".xml"), tmp_path)
     show(tmp_path / "tape.xml", tmp_path / "a.html")

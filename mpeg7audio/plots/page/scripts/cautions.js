@@ -12,10 +12,15 @@ function* cautionsOf(source) {
   const { file, state, sound } = source;
   if (state === "none") {
     const { name } = sound.described;
-    const missing = name ? `${isolated(name)} was not found.` : "The description names no audio file.";
+    const missing = name
+      ? `${isolated(name)} was not found.`
+      : "The description names no audio file.";
     yield `${missing} Choose the file to hear it.`;
   } else if (state === "failed") {
     yield failureOf(source);
+  } else if (state === "stalled") {
+    const name = isolated(file.name);
+    yield `The browser could not play on. ${name} may be damaged here; try another place.`;
   } else if (source.isFetching) {
     yield `Loading all of ${isolated(file.name)}, so that the right sound plays…`;
   } else if (state === "ready") {
@@ -82,12 +87,15 @@ function* playingCautions(source) {
 function showCautions(source) {
   const update = () => {
     const texts = [...cautionsOf(source)];
+    if (texts.join("") === byId("cautions").textContent) return;
     byId("cautions").replaceChildren(...texts.map((text) => element("p", {}, text)));
     byId("cautions").classList.toggle("caution", texts.length > 0);
     const home = texts.length ? byId("notices") : byId("extras");
     if (byId("choose").parentNode !== home) home.append(byId("choose"));
   };
   source.watch(update);
+  // Firefox may learn only now that it can jump.
+  for (const kind of ["loadeddata", "canplay"]) source.audio.addEventListener(kind, update);
   update();
   byId("pick").addEventListener("change", ({ target }) => {
     if (target.files.length) source.pick(target.files[0]);

@@ -6,7 +6,9 @@ function measureText(value, unit) {
   if (!Number.isFinite(value)) return value > 0 ? "∞" : "−∞";
   if (unit === "s") return clock(value, value < 10 ? 1 : 0);
   if (/^(dB|LU)/.test(unit)) return decibelText(value);
-  return Number.isInteger(value) || Math.abs(value) >= 1000 ? countText(Math.round(value)) : numberText(value, 3);
+  return Number.isInteger(value) || Math.abs(value) >= 1000
+    ? countText(Math.round(value))
+    : numberText(value, 3);
 }
 
 /** Without a page to lead to, it is plain text. */
@@ -15,17 +17,30 @@ function linkTo(page, ending, text) {
 }
 
 function flagElement({ name, times, more }, page) {
-  const places = times.flatMap(([start, end]) => [" ", linkTo(page, `#t=${start},${end}`, clock(start, 1))]);
+  const places = times.flatMap(([start, end]) => [
+    " ",
+    linkTo(page, `#t=${start},${end}`, clock(start, 1)),
+  ]);
   const rest = more ? [` and ${countText(more)} more`] : [];
   return element("div", {}, element("span", { className: "flag" }, name), ...places, ...rest);
 }
 
 function rowElement({ file, link, error, flags, measures }) {
   // A long path may break after any folder.
-  const steps = file.split("/").flatMap((step) => ["/", element("wbr"), element("bdi", {}, step)]).slice(2);
+  const steps = file
+    .split("/")
+    .flatMap((step) => ["/", element("wbr"), element("bdi", {}, step)])
+    .slice(2);
   const name = element("th", { scope: "row" }, linkTo(link, "", element("span", {}, ...steps)));
-  const found = element("td", { className: "flags" }, ...flags.map((flag) => flagElement(flag, link)));
-  if (error) found.prepend(element("div", {}, element("span", { className: "flag failed" }, "failed"), " ", error));
+  const found = element(
+    "td",
+    { className: "flags" },
+    ...flags.map((flag) => flagElement(flag, link)),
+  );
+  if (error)
+    found.prepend(
+      element("div", {}, element("span", { className: "flag failed" }, "failed"), " ", error),
+    );
   const cells = measures.map((value, at) => {
     const { name, unit } = data.columns[at];
     const cell = element("td", { className: "measure" }, measureText(value, unit));

@@ -16,8 +16,16 @@ for (const row of rows) {
 /** Each has the value that a row is sorted by. The first click on Flags puts the worst on top. */
 const columns = [
   { name: "File", valueOf: (row) => row.file },
-  { name: "Flags", valueOf: (row) => (row.error ? Infinity : row.flags.length), firstDirection: -1 },
-  ...data.columns.map((column, at) => ({ ...column, valueOf: (row) => row.measures[at], isMeasure: true })),
+  {
+    name: "Flags",
+    valueOf: (row) => (row.error ? Infinity : row.flags.length),
+    firstDirection: -1,
+  },
+  ...data.columns.map((column, at) => ({
+    ...column,
+    valueOf: (row) => row.measures[at],
+    isMeasure: true,
+  })),
 ];
 
 const wanted = new Set(remembered.kinds ?? []);
@@ -58,14 +66,19 @@ function addHeading(column, number) {
   };
   const unit = column.unit && column.unit !== "s" ? [" ", element("small", {}, column.unit)] : [];
   const button = element("button", { onclick: sort }, column.name, ...unit);
-  column.heading = element("th", { scope: "col", className: column.isMeasure ? "measure" : "" }, button);
+  column.heading = element(
+    "th",
+    { scope: "col", className: column.isMeasure ? "measure" : "" },
+    button,
+  );
   byId("columns").append(column.heading);
 }
 
 /** A chip for each flag, the rarest first, and the totals that they come to. */
 function addChips() {
   const counts = new Map();
-  for (const kind of rows.flatMap((row) => row.kinds)) counts.set(kind, (counts.get(kind) ?? 0) + 1);
+  for (const kind of rows.flatMap((row) => row.kinds))
+    counts.set(kind, (counts.get(kind) ?? 0) + 1);
   const rank = (kind) => (kind === CLEAN ? Infinity : counts.get(kind));
   for (const kind of [...counts.keys()].sort((a, b) => rank(a) - rank(b))) {
     const button = chip(kind, countText(counts.get(kind)), wanted.has(kind), (isPressed) => {
@@ -80,7 +93,8 @@ function addChips() {
   const [failed, clean] = [FAILED, CLEAN].map((kind) => counts.get(kind) ?? 0);
   const total = `${countText(rows.length)} ${rows.length === 1 ? "recording" : "recordings"}`;
   const flagged = countText(rows.length - failed - clean);
-  byId("totals").textContent = `${total}: ${flagged} flagged, ${countText(failed)} failed, ${countText(clean)} with no flags.`;
+  byId("totals").textContent =
+    `${total}: ${flagged} flagged, ${countText(failed)} failed, ${countText(clean)} with no flags.`;
 }
 
 columns.forEach(addHeading);

@@ -68,7 +68,8 @@ const MERGE = {
   },
   least(row, first, stop) {
     let least = NaN;
-    for (let at = first; at < stop; at++) if (row[at] < least || Number.isNaN(least)) least = row[at];
+    for (let at = first; at < stop; at++)
+      if (row[at] < least || Number.isNaN(least)) least = row[at];
     return least;
   },
   most(row, first, stop) {
@@ -102,7 +103,13 @@ class Columns {
     }
     const values = levelValues(plot.scale, isCurve ? 65536 : 256);
     const rows = levels.map((row) => lookedUp(row, values));
-    if (!isCurve) return new Columns(edges, plot.frame, rows, rows.map(() => MERGE.mean));
+    if (!isCurve)
+      return new Columns(
+        edges,
+        plot.frame,
+        rows,
+        rows.map(() => MERGE.mean),
+      );
     const [line, low = line, high = line] = rows;
     const merges = [plot.isDiscrete ? MERGE.first : MERGE.mean, MERGE.least, MERGE.most];
     return new Columns(edges, plot.frame, [line, low, high], merges);
@@ -153,7 +160,12 @@ class Columns {
       }
       return merged;
     });
-    return new Columns(Float64Array.from(bounds, (at) => edges[at]), step, rows, this.merges);
+    return new Columns(
+      Float64Array.from(bounds, (at) => edges[at]),
+      step,
+      rows,
+      this.merges,
+    );
   }
 }
 

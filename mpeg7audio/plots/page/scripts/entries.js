@@ -34,7 +34,12 @@ function lanesOf({ lanes, texts, textColours, colours }) {
     for (const [, , name] of entries) counts.set(name, (counts.get(name) ?? 0) + 1);
     lane.entries = entries.map(([start, end, name, details, row, track]) => {
       const entry = new Entry(lane, start, end, texts[name], texts[details]);
-      return Object.assign(entry, { row, track, colour: colours[textColours[name]], namesakes: counts.get(name) });
+      return Object.assign(entry, {
+        row,
+        track,
+        colour: colours[textColours[name]],
+        namesakes: counts.get(name),
+      });
     });
     return lane;
   });

@@ -21,9 +21,13 @@ function shareDown(area, y) {
 
 // A movement of the wheel that began by scrolling the page goes on scrolling as plots pass by.
 const lastWheel = { time: -Infinity, didZoom: false };
-addEventListener("wheel", (event) => {
-  Object.assign(lastWheel, { time: event.timeStamp, didZoom: event.defaultPrevented });
-}, { passive: true });
+addEventListener(
+  "wheel",
+  (event) => {
+    Object.assign(lastWheel, { time: event.timeStamp, didZoom: event.defaultPrevented });
+  },
+  { passive: true },
+);
 
 function turnWheel(area, view, event) {
   const unit = event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : LINE_PIXELS;

@@ -20,7 +20,8 @@ const KEYS = {
 function connectKeys(actions) {
   document.addEventListener("keydown", (event) => {
     if (event.ctrlKey || event.metaKey || event.altKey || event.defaultPrevented) return;
-    const handled = event.target === byId("search") ? keyInSearch(event) : keyOnPage(event, actions);
+    const handled =
+      event.target === byId("search") ? keyInSearch(event) : keyOnPage(event, actions);
     if (handled) event.preventDefault();
   });
 }
@@ -54,4 +55,7 @@ function keyOnPage({ key, shiftKey, target }, actions) {
 // A click leaves the focus on its button. The space bar should then play, and not click again.
 let lastClicked = null;
 document.addEventListener("pointerdown", ({ target }) => (lastClicked = target.closest("button")));
-document.addEventListener("focusout", ({ target }) => target === lastClicked && (lastClicked = null));
+document.addEventListener(
+  "focusout",
+  ({ target }) => target === lastClicked && (lastClicked = null),
+);

@@ -37,7 +37,9 @@ class EntryList extends Watched {
     byId("order").addEventListener("change", () => this.#refresh());
     byId("fold").addEventListener("click", () => this.unfold(!this.#isUnfolded));
     for (const kind of ["pointermove", "wheel", "keydown"]) {
-      byId("finder").addEventListener(kind, () => (this.#lastTouched = performance.now()), { passive: true });
+      byId("finder").addEventListener(kind, () => (this.#lastTouched = performance.now()), {
+        passive: true,
+      });
     }
     this.#refresh();
   }
@@ -96,11 +98,20 @@ class EntryList extends Watched {
   }
 
   #buttonFor(entry) {
-    const text = (className, words) => element("span", { className, dir: "auto" }, ...this.query.marked(words));
+    const text = (className, words) =>
+      element("span", { className, dir: "auto" }, ...this.query.marked(words));
     const button = element("button", { onclick: () => this.choose(entry) });
     if (entry.start !== null) {
       const length = entry.length > 0 ? lengthText(entry.length) : "";
-      button.append(element("span", { className: "when" }, clock(entry.start), " ", element("small", {}, length)));
+      button.append(
+        element(
+          "span",
+          { className: "when" },
+          clock(entry.start),
+          " ",
+          element("small", {}, length),
+        ),
+      );
     }
     button.append(text("what", entry.name || entry.lane.name));
     if (entry.details) button.append(text("details", entry.details));
@@ -166,6 +177,7 @@ class EntryList extends Watched {
 /** Unlike `scrollIntoView`, this leaves the page itself where it is. */
 function scrollWithin(container, child) {
   const [outer, inner] = [container, child].map((each) => each.getBoundingClientRect());
-  if (inner.top < outer.top || inner.height > outer.height) container.scrollTop += inner.top - outer.top;
+  if (inner.top < outer.top || inner.height > outer.height)
+    container.scrollTop += inner.top - outer.top;
   else if (inner.bottom > outer.bottom) container.scrollTop += inner.bottom - outer.bottom;
 }

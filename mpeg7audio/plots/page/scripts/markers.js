@@ -22,7 +22,9 @@ class Markers {
     for (const [{ lane }, choice] of this.choices) {
       choice.hidden = !isInView || (lane !== undefined && lane !== entry.lane);
       if (choice.hidden) continue;
-      const [left, right] = [entry.start, entry.last].map((time) => clamp(view.shareOf(time), 0, 1));
+      const [left, right] = [entry.start, entry.last].map((time) =>
+        clamp(view.shareOf(time), 0, 1),
+      );
       choice.style.left = `${100 * left}%`;
       choice.style.width = `${100 * (right - left)}%`;
     }

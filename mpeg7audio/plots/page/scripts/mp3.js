@@ -31,16 +31,19 @@ function lettersAt(bytes, place, count) {
 /** The length of the ID3 tag at this place, or 0. A cover picture may look like frames. */
 function tagLength(bytes, place) {
   if (bytes[place] !== 0x49 || lettersAt(bytes, place, 3) !== "ID3") return 0;
-  return 10 + bytes.subarray(place + 6, place + 10).reduce((size, byte) => 128 * size + (byte & 127), 0);
+  return (
+    10 + bytes.subarray(place + 6, place + 10).reduce((size, byte) => 128 * size + (byte & 127), 0)
+  );
 }
 
 /** Every frame. After bytes that are no frame, a header counts only if another follows its frame. */
 function mp3Frames(bytes) {
   const frames = [];
   let isInStep = false;
-  for (let place = 0; place < bytes.length; ) {
+  for (let place = 0; place < bytes.length;) {
     const frame = frameAt(bytes, place);
-    isInStep = frame !== null && (isInStep || frameAt(bytes, place + frame.size)?.rate === frame.rate);
+    isInStep =
+      frame !== null && (isInStep || frameAt(bytes, place + frame.size)?.rate === frame.rate);
     if (isInStep) frames.push(frame);
     place += isInStep ? frame.size : tagLength(bytes, place) || 1;
   }

@@ -62,6 +62,7 @@ class Player extends Watched {
   }
 
   #play() {
+    this.source.recover();
     this.#isWanted = this.source.state === "loading";
     // A play that the next choice interrupts is no error, and `source` reports the real ones.
     if (this.#isReady) this.audio.play().catch(() => {});
@@ -71,7 +72,7 @@ class Player extends Watched {
     if (this.#isReady) {
       if (!this.isPlaying && this.#audioTime !== this.time) this.#audioTime = this.time;
       if (this.#isWanted) this.#play();
-    } else if (!this.audio.paused) {
+    } else if (this.source.state === "loading" && !this.audio.paused) {
       // The sound is being replaced, and goes on when that is done.
       this.audio.pause();
       this.#isWanted = true;

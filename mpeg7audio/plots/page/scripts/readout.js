@@ -17,12 +17,19 @@ class Readout {
   #listenTo(strip) {
     const { area } = strip;
     const point = (event) => {
-      this.#read({ strip, share: shareAcross(area, event.clientX), down: shareDown(area, event.clientY) });
+      this.#read({
+        strip,
+        share: shareAcross(area, event.clientX),
+        down: shareDown(area, event.clientY),
+      });
     };
     area.addEventListener("pointermove", point);
     area.addEventListener("pointerdown", point);
     // A finger leaves as it lifts, which is just when the reading can be seen.
-    area.addEventListener("pointerleave", (event) => event.pointerType === "touch" || this.#read(null));
+    area.addEventListener(
+      "pointerleave",
+      (event) => event.pointerType === "touch" || this.#read(null),
+    );
     area.addEventListener("pointercancel", () => this.#read(null));
     area.addEventListener("blur", () => this.#place?.strip === strip && this.#read(null));
     area.addEventListener("focus", async () => {

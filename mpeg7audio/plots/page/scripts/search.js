@@ -1,7 +1,12 @@
 // Finding words, whatever their case and accents.
 
 function folded(text) {
-  return text.normalize("NFKD").replace(/\p{Mn}/gu, "").toLowerCase().replace(/[’‘]/g, "'").replace(/ς/g, "σ");
+  return text
+    .normalize("NFKD")
+    .replace(/\p{Mn}/gu, "")
+    .toLowerCase()
+    .replace(/[’‘]/g, "'")
+    .replace(/ς/g, "σ");
 }
 
 class Query {

@@ -9,7 +9,7 @@ const MOST_BYTES = 1e9;
 const LENGTH_TOLERANCE = 0.25;
 
 class Source extends Watched {
-  /** One of "none", "loading", "ready" and "failed". */
+  /** One of "none", "loading", "ready", "failed", and "stalled" for a failure in mid-play. */
   state = "none";
   /** Its name and size, whether the user picked it, and its bytes if the page has them. */
   file = null;
@@ -26,7 +26,7 @@ class Source extends Watched {
     this.track = sound?.tracks[0];
     this.link = audio.getAttribute("src");
     audio.addEventListener("loadedmetadata", () => this.#loaded());
-    audio.addEventListener("error", () => this.#enter("failed"));
+    audio.addEventListener("error", () => this.#enter(this.state === "ready" ? "stalled" : "failed"));
     if (!this.link) return;
     this.file = { ...sound.linked, isPicked: false, bytes: null };
     this.state = "loading";
@@ -63,6 +63,13 @@ class Source extends Watched {
     this.#prepare();
   }
 
+  /** After an error, the element plays nothing more until it has loaded the file again. */
+  recover() {
+    if (this.state !== "stalled") return;
+    this.#enter("loading");
+    this.audio.load();
+  }
+
   useTrack(number) {
     if (number === this.track) return;
     this.track = number;
@@ -73,7 +80,8 @@ class Source extends Watched {
 
   #loaded() {
     const { file } = this;
-    const mayFetch = this.audio.src.startsWith("http") && !file.wasFetched && file.size <= MOST_BYTES;
+    const mayFetch =
+      this.audio.src.startsWith("http") && !file.wasFetched && file.size <= MOST_BYTES;
     const needsBytes = !this.canSeek || this.seeksRoughly || this.playsOtherTrack;
     if (mayFetch && needsBytes && !file.isPicked) this.#fetch(file);
     else this.#enter("ready");

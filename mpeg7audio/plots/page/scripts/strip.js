@@ -17,10 +17,13 @@ class Strip {
     view.watch(() => this.repaint());
     new ResizeObserver(() => this.repaint()).observe(this.area);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.repaint());
-    const observer = new IntersectionObserver((sightings) => {
-      this.#isOnScreen = sightings.at(-1).isIntersecting;
-      this.#request();
-    }, { rootMargin: "100px" });
+    const observer = new IntersectionObserver(
+      (sightings) => {
+        this.#isOnScreen = sightings.at(-1).isIntersecting;
+        this.#request();
+      },
+      { rootMargin: "100px" },
+    );
     observer.observe(this.area);
     addEventListener("beforeprint", () => this.#paintNow());
   }

@@ -15,11 +15,17 @@ class Timeline {
     if (remembered.view) view.show(...remembered.view);
     view.watch(() => remember({ view: [view.start, view.length] }));
 
-    const hasPlace = (entry) => entry.start !== null && (entry.lane.isFaults || entry.last > view.first);
+    const hasPlace = (entry) =>
+      entry.start !== null && (entry.lane.isFaults || entry.last > view.first);
     const lanes = list.lanes.filter((lane) => lane.entries.some(hasPlace));
     const ruler = new Ruler(view);
-    this.plots = data.plots.map((plot) => new (plot.kind === "image" ? ImagePlot : CurvePlot)(view, plot));
-    const strips = [...lanes.slice(0, MOST_LANES).map((lane) => new LaneStrip(view, lane)), ...this.plots];
+    this.plots = data.plots.map(
+      (plot) => new (plot.kind === "image" ? ImagePlot : CurvePlot)(view, plot),
+    );
+    const strips = [
+      ...lanes.slice(0, MOST_LANES).map((lane) => new LaneStrip(view, lane)),
+      ...this.plots,
+    ];
     byId("rulers").append(new Overview(view).figure, ruler.figure);
     byId("timeline").append(...strips.map((strip) => strip.figure));
     if (lanes.length > MOST_LANES) {
@@ -60,7 +66,10 @@ class Timeline {
 
   /** Move the play head by a hundredth of the view, or by a frame if that is more. */
   nudge(direction) {
-    const frame = Math.min(...data.plots.map((plot) => plot.frame), this.view.length / FEWEST_FRAMES);
+    const frame = Math.min(
+      ...data.plots.map((plot) => plot.frame),
+      this.view.length / FEWEST_FRAMES,
+    );
     this.goTo(this.player.time + direction * Math.max(this.view.length / 100, frame));
   }
 

@@ -2,7 +2,13 @@
 
 // The tracks of a Matroska file are declared within this many bytes of its start.
 const MATROSKA_HEAD = 1 << 22;
-const MATROSKA = { header: 0x1a45dfa3, segment: 0x18538067, tracks: 0x1654ae6b, entry: 0xae, type: 0x83 };
+const MATROSKA = {
+  header: 0x1a45dfa3,
+  segment: 0x18538067,
+  tracks: 0x1654ae6b,
+  entry: 0xae,
+  type: 0x83,
+};
 const AUDIO_TYPE = 2;
 const CONTROL_TYPE = 0x20;
 
@@ -17,19 +23,24 @@ function bigEndian(bytes) {
 /** The file with only audio track `number`, counted from 1. Null if that cannot be done. */
 async function withOnlyTrack(file, number) {
   const start = await bytesOf(file, 0, 4);
-  return bigEndian(start) === MATROSKA.header ? matroskaWithOnly(file, number) : mp4WithOnly(file, number);
+  return bigEndian(start) === MATROSKA.header
+    ? matroskaWithOnly(file, number)
+    : mp4WithOnly(file, number);
 }
 
 /** The type and the size of the MP4 box that these bytes begin with. */
 function boxHeader(bytes) {
   const size = bigEndian(bytes.subarray(0, 4));
-  return { type: lettersAt(bytes, 4, 4), size: size === 1 ? bigEndian(bytes.subarray(8, 16)) : size };
+  return {
+    type: lettersAt(bytes, 4, 4),
+    size: size === 1 ? bigEndian(bytes.subarray(8, 16)) : size,
+  };
 }
 
 /** The boxes of one type directly inside a box. They share its bytes. */
 function boxesIn(parent, wanted) {
   const found = [];
-  for (let place = 8; parent && place < parent.length; ) {
+  for (let place = 8; parent && place < parent.length;) {
     const { type, size } = boxHeader(parent.subarray(place));
     if (size < 8) break;
     if (type === wanted) found.push(parent.subarray(place, place + size));
@@ -65,13 +76,14 @@ function elementsIn(contents, wanted) {
   // The zeros that lead a number's first byte tell how many bytes follow.
   const lengthAt = (place) => Math.clz32(contents[place]) - 23;
   const found = [];
-  for (let place = 0; contents && place < contents.length; ) {
+  for (let place = 0; contents && place < contents.length;) {
     const sizePlace = place + lengthAt(place);
     const start = sizePlace + lengthAt(sizePlace);
     const sizeBytes = contents.slice(sizePlace, start);
     sizeBytes[0] &= 0xff >> sizeBytes.length;
     const end = start + bigEndian(sizeBytes);
-    if (bigEndian(contents.subarray(place, sizePlace)) === wanted) found.push(contents.subarray(start, end));
+    if (bigEndian(contents.subarray(place, sizePlace)) === wanted)
+      found.push(contents.subarray(start, end));
     place = end;
   }
   return found;

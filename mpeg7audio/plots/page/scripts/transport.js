@@ -14,7 +14,8 @@ function connectTransport(actions, player, list) {
   byId("track").hidden = tracks.length < 2;
   byId("track").addEventListener("change", ({ target }) => source.useTrack(Number(target.value)));
   const update = () => {
-    if (tracks.length > 1 && byId("track").value !== String(source.track)) byId("track").value = source.track;
+    if (tracks.length > 1 && byId("track").value !== String(source.track))
+      byId("track").value = source.track;
     const label = player.isPlaying ? "Pause" : "Play";
     if (byId("play").textContent !== label) byId("play").textContent = label;
     byId("play").disabled = ["none", "failed"].includes(source.state);
