@@ -1,4 +1,4 @@
-"""`export` and `show`: speed beside pandas and matplotlib, flat memory, and a page's size and speed."""
+"""`export` and `show`: speed beside pandas and matplotlib, flat memory, and the pages."""
 
 import sys
 from functools import partial

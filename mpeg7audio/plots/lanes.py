@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from mpeg7audio.description.description import Description, ErrorEvent, Segment
+from mpeg7audio.description.tracks import TRACKS
 from mpeg7audio.plots.wording import fault_name
 
 # How `describe` notes that a recording has more faults of a kind than it lists.
@@ -96,7 +97,7 @@ def parts(segment: Segment, depth: int = 0, track: int = 0) -> Iterator[Part]:
 
 def _track_number(segment: Segment) -> int | None:
     match = re.fullmatch(r"track-([0-9]{1,5})", segment.id or "")
-    return int(match[1]) if match and segment.criteria == "tracks" else None
+    return int(match[1]) if match and segment.criteria == TRACKS else None
 
 
 def track_name(track: int) -> str:

@@ -2,6 +2,7 @@
 
 import base64
 from collections.abc import Iterator, Sequence
+from functools import cache
 from importlib.resources import files
 from itertools import starmap
 from typing import Any
@@ -25,6 +26,7 @@ GRID_WIDTH, GRID_HEIGHT = 65536, 400
 SHARP_COLUMNS = 1000
 
 
+@cache
 def resource(name: str) -> str:
     """A style sheet, script or piece of HTML that ships in this package, by its path there."""
     return (files("mpeg7audio.plots").joinpath(*name.split("/"))).read_text("utf-8")

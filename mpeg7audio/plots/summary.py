@@ -1,6 +1,7 @@
 """What a description holds, as small tables of text for the terminal, the page and notebooks."""
 
 import os
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from itertools import islice
@@ -30,10 +31,12 @@ from mpeg7audio.tables.records import metadata, sound_models
 from mpeg7audio.text import clock
 
 HEADING_LENGTH = 120
+TAGS_TITLE = "Other tags"
 # Only the lists of segments and faults are ever cut shorter than this.
 LEAST_ROWS = 100
 
 _IDENTIFYING = ("identifier", "rights")
+_TAG = "tag"
 _UNITS = {"file_size": "bytes", "bit_rate": "b/s", "sample_rate": "Hz", "bit_depth": "bits"}
 _NAMES = {"uri": "Locator", "time_reference": "Time code (s)"}
 
@@ -81,9 +84,11 @@ def summary(description: Description, most: int) -> list[Table]:
 def catalogue_tables(description: Description, most: int) -> list[Table]:
     """What the recording is, and whose."""
     identifiers = _identifiers(description)
+    tags = (Row((name, text)) for group, name, text in metadata(description) if group == _TAG)
     return [
         table("Recording", (), _recording(description), most),
         table("Identifiers and rights", ("Segment", "Kind", "Text"), identifiers, most),
+        table(TAGS_TITLE, (), tags, most),
     ]
 
 
@@ -116,11 +121,15 @@ def field_texts(field: str, text: str) -> tuple[str, str]:
 
 
 def _recording(description: Description) -> Iterator[Row]:
+    """The values of a field that has several, such as the keywords, share one row."""
     if description.duration is not None:
         yield Row(("Duration", clock(float(description.duration))))
+    values = defaultdict(list)
     for group, field, text in metadata(description):
-        if group not in _IDENTIFYING:
-            yield Row(field_texts(field, text))
+        if group not in (*_IDENTIFYING, _TAG):
+            name, value = field_texts(field, text)
+            values[name].append(value)
+    yield from (Row((name, "; ".join(texts))) for name, texts in values.items())
     for note in description.annotations:
         sure = "" if note.confidence is None else f" (confidence {note.confidence:.2f})"
         yield Row(("Label" if note.keyword else "Annotation", note.text + sure))

@@ -170,7 +170,11 @@ def test_a_search_finds_words_of_the_transcript_and_the_catalogue(visit, tape):
     assert found("lullaby")[0].endswith("Ends with a lullaby.")
     page.press(Keys.ENTER)
     assert page.texts("tr.chosen th") == ["Abstract"]
-    assert page.value("document.querySelector('tr.chosen').getBoundingClientRect().top") < 900
+    top = "arguments[0].getBoundingClientRect().top"
+    assert 0 < page.value(top, page.one("tr.chosen")) < 900
+    assert found("sailed") == ["ferry sailed."]
+    page.press(Keys.ENTER)
+    assert 0 < page.value(top, page.area("Waveform")) < 900
 
 
 def test_a_lane_does_not_look_clean_where_the_description_stops_listing(visit, tmp_path):

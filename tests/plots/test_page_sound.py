@@ -131,10 +131,11 @@ def write_two_tracks(path):
 @pytest.mark.parametrize(("name", "way"), [("a.mp4", "served"), ("a.mka", "picked")])
 def test_a_fault_is_heard_on_its_own_track_or_is_said_not_to_be(visit, served, tmp_path, name, way):
     noises = write_two_tracks(tmp_path / name)
-    described = mpeg7audio.describe(tmp_path / name, descriptors="power", track=1, jobs=1)
-    second = Segment(0, 3, criteria="tracks", id="track-2", events=[ErrorEvent("click", 1, 1.5)])
-    show(described.with_segments(second), tmp_path / "a.html")
+    described = mpeg7audio.describe(tmp_path / name, descriptors="power", jobs=1)
+    second = described.segments[0].with_events(ErrorEvent("click", 1, 1.5))
+    show(replace(described, segments=[second]), tmp_path / "a.html")
     page = visit(served(tmp_path / "a.html") if way == "served" else tmp_path / "a.html").ready()
+    assert page.texts(".curve .title") == ["Power", "Power: track 2"]
     assert page.cautions == ""
     page.one("#track").send_keys(Keys.DOWN)
     if way == "picked":

@@ -6,11 +6,12 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from selenium.webdriver import Keys
 
 import mpeg7audio
 from mpeg7audio import Annotation, Segment, show
 from mpeg7audio.description.description import ErrorEvent
-from mpeg7audio.description.media import Creation, Media
+from mpeg7audio.description.media import Creation, Media, Tag
 from tests.examples import HOSTILE, holding, hostile, labelled, series, small
 from tests.plots.browsing import PHONE
 
@@ -116,6 +117,17 @@ def test_a_models_page_names_its_classes_in_full(visit, samples, tmp_path):
     assert f"{name}: transitions" in page.texts("figcaption")
     assert page.value(OVERFLOWING) == []
     assert not page.one("audio").is_displayed()
+
+
+def test_a_recorders_own_tags_are_folded_away_until_a_search_finds_one(visit, tmp_path):
+    tags = [Tag("iXML", f"TRACK {n}", f"microphone {n}") for n in range(150)]
+    creation = Creation("Take 4", keywords=("gulls", "rain"), tags=tags)
+    show(holding(creation=creation), tmp_path / "a.html")
+    page = visit(tmp_path / "a.html")
+    assert "Keywords gulls; rain" in page.texts("#recording tr")
+    assert "microphone" not in page.texts("body")[0]
+    page.press("/microphone 149", Keys.ENTER)
+    assert page.one("tr.chosen").text == "iXML TRACK 149 microphone 149"
 
 
 def test_a_row_of_a_table_leads_to_its_time(visit, tmp_path):

@@ -75,7 +75,7 @@ def _segment_lane(lane: SegmentLane, texts: Texts) -> dict[str, Any]:
     entries = []
     for segment, span, row, track in zip(lane.segments, times, rows, lane.tracks, strict=True):
         name = segment_name(segment)
-        details = texts.number("\n".join(_details(segment, name)))
+        details = texts.number(" · ".join(_details(segment, name)))
         entries.append((*map(_rounded, span), texts.number(name), details, row, track))
     return {"name": in_full(capitalised(lane.name)), "isFaults": False, "entries": entries}
 

@@ -15,8 +15,17 @@ from mpeg7audio.plots.page.entries import entries_data
 from mpeg7audio.plots.page.frame import as_json, fragment, whole_page
 from mpeg7audio.plots.page.packing import plot_data
 from mpeg7audio.plots.page.sound import link_to, may_have_sound, sound_data
-from mpeg7audio.plots.summary import catalogue_tables, gist, heading, making_table, measure_tables
+from mpeg7audio.plots.summary import (
+    TAGS_TITLE,
+    catalogue_tables,
+    gist,
+    heading,
+    making_table,
+    measure_tables,
+)
+from mpeg7audio.plots.tables import Table
 from mpeg7audio.plots.wording import shortened, title
+from mpeg7audio.text import counted
 
 if TYPE_CHECKING:
     from mpeg7audio.validation.report import Report
@@ -77,7 +86,7 @@ def _sections(description: Description, report: "Report | None") -> Iterator[Htm
         *measure_tables(description, MOST_ROWS, title),
         making_table(description, MOST_ROWS),
     ]
-    sections = [table_markup(each, seeking=True) for each in tables if each.rows]
+    sections = [_table_section(each) for each in tables if each.rows]
     if panels := untimed_panels(description):
         sections.append(E.section(E.h2("Other plots"), *panels_markup(panels)))
     if report:
@@ -87,6 +96,14 @@ def _sections(description: Description, report: "Report | None") -> Iterator[Htm
     for section in sections:
         section.set("id", section[0].text.lower().replace(" ", "-"))
         yield section
+
+
+def _table_section(table: Table) -> HtmlElement:
+    """A recorder may write a hundred tags of its own, so those are folded away."""
+    section = table_markup(table, seeking=True)
+    if table.title == TAGS_TITLE:
+        section.append(E.details(E.summary(counted(len(table.rows), "tag")), *section[1:]))
+    return section
 
 
 def _top(

@@ -82,7 +82,7 @@ class LaneStrip extends Strip {
 
   readingAt(time, down) {
     const entry = this.entryAt(time, down);
-    if (entry) return [entry.name, entry.details.split("\n")[0]].filter(Boolean).join(", ");
+    if (entry) return [entry.name, entry.details.slice(0, 100)].filter(Boolean).join(", ");
     return time >= this.lane.unlisted?.since ? "not listed from here on" : "";
   }
 }

@@ -17,6 +17,7 @@ function playEntry(entry) {
 function showTableRow(row) {
   document.querySelector("tr.chosen")?.classList.remove("chosen");
   row.classList.add("chosen");
+  row.closest("details")?.setAttribute("open", "");
   row.scrollIntoView({ block: "center" });
 }
 

@@ -26,7 +26,9 @@ class Source extends Watched {
     this.track = sound?.tracks[0];
     this.link = audio.getAttribute("src");
     audio.addEventListener("loadedmetadata", () => this.#loaded());
-    audio.addEventListener("error", () => this.#enter(this.state === "ready" ? "stalled" : "failed"));
+    audio.addEventListener("error", () =>
+      this.#enter(this.state === "ready" ? "stalled" : "failed"),
+    );
     if (!this.link) return;
     this.file = { ...sound.linked, isPicked: false, bytes: null };
     this.state = "loading";

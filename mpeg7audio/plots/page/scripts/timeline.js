@@ -6,6 +6,8 @@ const MOST_LANES = 30;
 const VIEW_MARGIN = 0.1;
 // The deepest zoom shows no more than this many of the shortest frames.
 const FEWEST_FRAMES = 4;
+// Pixels under a plot, for its markers.
+const PLOT_CLEARANCE = 12;
 
 class Timeline {
   constructor(player, list) {
@@ -95,20 +97,17 @@ class Timeline {
     this.reveal();
   }
 
-  /** Scroll only if no plot can be seen between the console and the list. */
+  /** Scroll only if no plot can be seen between the console and a docked list. */
   reveal() {
-    const top = byId("console").getBoundingClientRect().bottom;
-    const finder = byId("finder").getBoundingClientRect();
-    const bottom = finder.top > top ? finder.top : innerHeight;
-    const isSeen = ({ area }) => {
-      const box = area.getBoundingClientRect();
-      return box.top >= top && box.bottom <= bottom;
-    };
-    if (this.plots.some(isSeen)) return;
-    const first = (this.plots[0]?.area ?? byId("timeline")).getBoundingClientRect();
-    const lanesTop = byId("timeline").getBoundingClientRect().top;
-    if (!this.plots.length && lanesTop >= top - 1 && lanesTop < bottom) return;
-    const height = byId("console").offsetHeight;
-    scrollBy(0, Math.max(lanesTop - height, first.bottom - bottom + 12));
+    const top = byId("console").offsetHeight;
+    const isDocked = getComputedStyle(byId("finder")).position === "fixed";
+    const bottom = isDocked ? byId("finder").getBoundingClientRect().top : innerHeight;
+    const areas = this.plots.length ? this.plots.map((plot) => plot.area) : [byId("timeline")];
+    const boxes = areas.map((area) => area.getBoundingClientRect());
+    if (boxes.some((box) => box.top >= top - 1 && box.bottom <= bottom)) return;
+    // The lanes come first, as far as they leave room for the first plot.
+    const toLanes = byId("timeline").getBoundingClientRect().top - top;
+    const toPlot = this.plots.length ? boxes[0].bottom + PLOT_CLEARANCE - bottom : -Infinity;
+    scrollBy(0, Math.max(toLanes, toPlot));
   }
 }
