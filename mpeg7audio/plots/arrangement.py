@@ -9,7 +9,7 @@ from mpeg7audio.description.description import Description
 from mpeg7audio.description.kinds import KINDS
 from mpeg7audio.description.series import Series
 from mpeg7audio.plots.axes import Axis, time_axis
-from mpeg7audio.plots.lanes import event_span, parts, seconds, track_name
+from mpeg7audio.plots.lanes import event_span, parts, segment_span, track_name
 from mpeg7audio.plots.model_panels import model_panels
 from mpeg7audio.plots.panels import Panel
 from mpeg7audio.plots.segment_panels import segment_panel
@@ -48,7 +48,7 @@ def time_of(description: Description) -> Axis | None:
     """The axis that holds everything, or None if nothing in the description takes time."""
     times: list[float] = []
     for segment in description.walk():
-        times += (time for time in map(seconds, (segment.start, segment.end)) if time is not None)
+        times += (time for time in segment_span(segment) if time is not None)
         times += (event_span(event)[0] for event in segment.events)
         for series in segment.descriptors.values():
             if series.hop is not None:
@@ -94,7 +94,7 @@ def _first(panels: Iterator[Panel], most: int) -> Iterator[Panel]:
 
 def _singles(description: Description) -> Iterator[Panel]:
     for segment, depth, track in parts(description):
-        start = seconds(segment.start)
+        start, _ = segment_span(segment)
         where = f": {track_name(track)}" if track else ""
         if depth and start is not None and (start or not track):
             where += f" from {clock(start)}"

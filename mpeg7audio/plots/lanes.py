@@ -3,7 +3,6 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterator
-from fractions import Fraction
 from typing import NamedTuple
 
 from mpeg7audio.description.description import Description, ErrorEvent, Segment
@@ -54,9 +53,9 @@ class SegmentLane(NamedTuple):
     tracks: list[int]
 
 
-def seconds(time: Fraction | None) -> float | None:
-    """A time that may be unknown."""
-    return None if time is None else float(time)
+def segment_span(segment: Segment) -> tuple[float | None, float | None]:
+    """When a segment starts and ends, as far as that is known."""
+    return float(segment.start), None if segment.end is None else float(segment.end)
 
 
 def event_span(event: ErrorEvent) -> tuple[float, float]:

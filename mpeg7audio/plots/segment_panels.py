@@ -9,7 +9,13 @@ import numpy as np
 
 from mpeg7audio.description.description import Description
 from mpeg7audio.plots.axes import Axis, names_axis
-from mpeg7audio.plots.lanes import event_span, fault_lanes, seconds, segment_lanes, segment_name
+from mpeg7audio.plots.lanes import (
+    event_span,
+    fault_lanes,
+    segment_lanes,
+    segment_name,
+    segment_span,
+)
 from mpeg7audio.plots.panels import (
     FAULT_COLOURS,
     LABEL_COLOURS,
@@ -87,11 +93,12 @@ def _fault_rows(description: Description, time: Axis) -> Iterator[LaneRow]:
 
 def _segment_rows(description: Description, time: Axis) -> Iterator[LaneRow]:
     for lane in segment_lanes(description):
-        spans = [
-            Span(start, float(each.end or start), shortened(segment_name(each), LABEL_LENGTH))
-            for each in lane.segments
-            if (start := seconds(each.start)) is not None
-        ]
+        spans = []
+        for segment in lane.segments:
+            start, end = segment_span(segment)
+            if start is not None:
+                name = shortened(segment_name(segment), LABEL_LENGTH)
+                spans.append(Span(start, end or start, name))
         # Parts without any time, such as the objects in a picture, have no place on the axis.
         if any(span.end > time.low for span in spans):
             rows = stacking([(span.start, span.end) for span in spans])

@@ -18,8 +18,8 @@ from mpeg7audio.plots.lanes import (
     fault_lanes,
     own_comment,
     parts,
-    seconds,
     segment_name,
+    segment_span,
     track_name,
 )
 from mpeg7audio.plots.panels import extent
@@ -138,7 +138,7 @@ def _recording(description: Description) -> Iterator[Row]:
 def _places(description: Description) -> Iterator[tuple[Segment, str, float | None]]:
     """Each segment, with how to refer to it and its time. The whole recording needs neither."""
     for segment, depth, track in parts(description):
-        start = seconds(segment.start)
+        start, _ = segment_span(segment)
         if not depth or (track and not start):
             yield segment, track_name(track), None
         elif start is None:
@@ -245,7 +245,7 @@ def _segments(description: Description) -> Iterator[Row]:
         name, confidence = segment_name(segment), confidence_of(segment)
         notes = "; ".join(note.text for note in segment.annotations if note.text != name)
         sure = "" if confidence is None else f"{confidence:.2f}"
-        times = _clocks(seconds(segment.start), seconds(segment.end))
+        times = _clocks(*segment_span(segment))
         yield Row((*times, name, sure, segment.criteria or "", ", ".join(segment), notes))
 
 

@@ -85,15 +85,15 @@ def test_the_keyboard_alone_steps_zooms_pans_and_reads(visit, tape, size):
     page.press("nnnp")
     assert page.texts("[aria-current=true] .when")[0].startswith(f"0:0{CLICKS[0]:.3f}")
     page.wait(lambda: page.texts("#play") == ["Play"] and page.position > CLICKS[0])
-    page.press(" ")
-    page.wait(lambda: page.texts("#play") == ["Pause"])
-    page.press(" 0++", Keys.RIGHT)
-    assert page.texts("#play") == ["Play"]
+    page.press("0++", Keys.RIGHT)
     assert page.view == pytest.approx((4.5, 19.5), abs=0.01)
     page.press("+" * 20)
     assert np.diff(page.view) == pytest.approx(0.02, abs=0.002)
+    page.press(" ")
+    assert page.texts("#play") == ["Pause"]
+    page.press(" 0")
+    assert page.texts("#play") == ["Play"]
 
-    page.press("0")
     before = page.position
     page.press(Keys.RIGHT, Keys.RIGHT, shift=True)
     assert page.position == pytest.approx(before + 1.2, abs=0.002)

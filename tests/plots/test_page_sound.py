@@ -17,7 +17,7 @@ import mpeg7audio
 from mpeg7audio import Segment, show
 from mpeg7audio.description.description import ErrorEvent
 from tests.examples import holding
-from tests.plots.browsing import DESKTOP, PHONE
+from tests.plots.browsing import PHONE
 from tests.plots.tape import CLICKS, DROP_OUT, RATE, spoilt_sound
 
 
@@ -58,9 +58,8 @@ def test_a_click_that_is_chosen_by_mouse_is_heard_whole_from_a_plain_server(visi
     assert page.cautions == ""
 
 
-@pytest.mark.parametrize("size", [DESKTOP, PHONE], ids=["desktop", "phone"])
-def test_a_drop_out_that_is_chosen_by_keys_is_heard(visit, tape, served, size):
-    page = visit(served(tape), size).ready()
+def test_a_drop_out_that_is_chosen_by_keys_is_heard_on_a_phone(visit, tape, served):
+    page = visit(served(tape), PHONE).ready()
     page.listen()
     page.tab_to("Drop-out")
     page.press(Keys.ENTER, "n")

@@ -10,8 +10,8 @@ from mpeg7audio.plots.lanes import (
     confidence_of,
     event_span,
     own_comment,
-    seconds,
     segment_name,
+    segment_span,
 )
 from mpeg7audio.plots.segment_panels import colours_of, stacking
 from mpeg7audio.plots.summary import field_texts
@@ -70,7 +70,7 @@ def _about(event: ErrorEvent) -> str:
 
 
 def _segment_lane(lane: SegmentLane, texts: Texts) -> dict[str, Any]:
-    times = [(seconds(each.start), seconds(each.end)) for each in lane.segments]
+    times = [segment_span(each) for each in lane.segments]
     rows = stacking([(start or 0, end or start or 0) for start, end in times])
     entries = []
     for segment, span, row, track in zip(lane.segments, times, rows, lane.tracks, strict=True):

@@ -11,7 +11,7 @@ from mpeg7audio.batch.paths import way_to
 from mpeg7audio.description.description import Description
 from mpeg7audio.description.media import Media
 from mpeg7audio.document.names import is_document
-from mpeg7audio.plots.lanes import parts, seconds
+from mpeg7audio.plots.lanes import parts, segment_span
 from mpeg7audio.plots.wording import decoded
 from mpeg7audio.text import printable
 
@@ -59,6 +59,7 @@ def may_have_sound(description: Description, *, takes_time: bool) -> bool:
 def sound_data(description: Description, audio: str | None) -> dict[str, Any]:
     """What `scripts/cautions.js` compares with the file that the browser has opened."""
     media = description.media or Media()
+    start, end = segment_span(description)
     is_mp3 = (media.file_format or "").lower() == "mp3"
     linked = audio and {"name": printable(os.path.basename(audio)), "size": os.path.getsize(audio)}
     return {
@@ -66,10 +67,10 @@ def sound_data(description: Description, audio: str | None) -> dict[str, Any]:
         "described": {
             "name": printable(_located(description).name),
             "size": None if media.file_size is None else float(media.file_size),
-            "start": seconds(description.start),
-            "end": seconds(description.end),
+            "start": start,
+            "end": end,
             # A film may last longer than its sound, and a file longer than a part of it.
-            "mayBeLonger": media.has_video or bool(description.start),
+            "mayBeLonger": media.has_video or bool(start),
             "isSteadyMp3": is_mp3 and media.bit_rate in [1000 * rate for rate in _MP3_RATES],
         },
         "tracks": _tracks(description),

@@ -59,6 +59,7 @@ class Player extends Watched {
   toggle() {
     if (this.isPlaying) this.audio.pause();
     else this.#play();
+    this.#follow();
   }
 
   #play() {
