@@ -12,6 +12,8 @@ from mpeg7audio.tables.records import spans
 
 # A time that is this many frames short of a bound is on it, but for rounding.
 ROUNDING = 1e-6
+# A scaled series may claim frames so short that no memory would hold a column for each.
+MOST_REFINED = 2_000_000
 
 
 def end_time(series: Series) -> float:
@@ -58,6 +60,8 @@ class Grid:
         places = (stretches - self.frames.start) / self.frames.length
         firsts = np.clip(np.floor(places[:, 0] + ROUNDING), 0, self.bounds[-1])
         stops = np.clip(np.ceil(places[:, 1] - ROUNDING), 0, self.bounds[-1])
+        if np.sum(stops - firsts) > MOST_REFINED:
+            return self
         _, single = _each_of(firsts, (stops - firsts).astype(int) + 1)
         return replace(self, bounds=np.union1d(self.bounds, single))
 

@@ -13,6 +13,7 @@ from hypothesis import strategies as st
 from lxml import html
 
 from mpeg7audio.description.description import ErrorEvent
+from mpeg7audio.description.series import Scaling
 from mpeg7audio.plots.page.recording import recording_page
 from mpeg7audio.plots.sharing import fair_sample, fair_shares
 from tests.examples import HOP, holding, labelled, series
@@ -63,6 +64,13 @@ def test_a_rare_fault_keeps_its_whole_margin_among_common_ones():
     (plot,) = data_of(recording_page(crackly, ".", room=150_000))["plots"]
     assert widths_at(plot, np.linspace(898, 902, 1000)).max() == 1
     assert widths_at(plot, [700]) > 1
+
+
+def test_a_series_that_claims_countless_frames_gets_a_page_of_the_usual_size():
+    runs = Scaling(1, 1), Scaling(10**14, 1)
+    power = series("power", {"mean": [1, 2]}, Fraction(1, 10**12), scaling=runs, samples=10**14)
+    page = recording_page(holding(power, events=[ErrorEvent("click", 1, 3)]), ".", room=10_000)
+    assert len(page) < 200_000
 
 
 @given(

@@ -69,23 +69,28 @@ def _stretches(faults: Sequence[FaultLane], seconds: float) -> Array:
     """Rows of start and end around every fault. Each kind has its share of the `seconds`."""
     kinds = [np.array([event_span(event) for event in lane.events]) for lane in faults]
     needs = [_covered(_around(spans, FULL_MARGIN)) for spans in kinds]
-    found = [np.empty((0, 2))]
+    found = []
     for spans, share in zip(kinds, fair_shares(needs, seconds), strict=True):
         margin = FULL_MARGIN
         while margin > LEAST_MARGIN and _covered(_around(spans, margin)) > share:
             margin = max(0.8 * margin, LEAST_MARGIN)
         found.append(_around(spans, margin))
-    return np.concatenate(found)
+    return _joined(np.concatenate(found)) if found else np.empty((0, 2))
 
 
 def _around(spans: Array, margin: float) -> Array:
     """Around each start and each end. That covers a short fault, and a long one's two edges."""
     edges = spans.ravel()
-    return np.column_stack([edges - margin, edges + margin])
+    return _joined(np.column_stack([edges - margin, edges + margin]))
+
+
+def _joined(stretches: Array) -> Array:
+    """In order, with those that overlap made one."""
+    starts, ends = stretches[np.argsort(stretches[:, 0])].T
+    ends = np.maximum.accumulate(ends)
+    apart = starts[1:] > ends[:-1]
+    return np.column_stack([starts[np.append(True, apart)], ends[np.append(apart, True)]])
 
 
 def _covered(stretches: Array) -> float:
-    """How many seconds lie in any of them."""
-    starts, ends = stretches[np.argsort(stretches[:, 0])].T
-    reached = np.maximum.accumulate(np.append(-np.inf, ends))[:-1]
-    return float(np.maximum(ends - np.maximum(starts, reached), 0).sum())
+    return float(np.diff(stretches).sum())

@@ -75,6 +75,7 @@ class Plot extends Strip {
 function scaleText(scale, value) {
   if (scale.isOctaves) return `${numberText(1000 * 2 ** value)} Hz`;
   if (scale.unit !== "dB") return `${numberText(value)} ${scale.unit}`.trim();
-  const isFloor = scale.isPower && value < scale.low + 0.01 && scale.high - scale.low > 79;
+  const isFloor =
+    scale.isPower && value < scale.low + 0.01 && (scale.high - scale.low > 79 || scale.low <= -200);
   return `${isFloor ? "≤ " : ""}${decibelText(value)} dB`;
 }
