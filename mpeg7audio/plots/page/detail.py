@@ -85,11 +85,10 @@ def _around(spans: Array, margin: float) -> Array:
 
 
 def _joined(stretches: Array) -> Array:
-    """In order, with those that overlap made one."""
-    starts, ends = stretches[np.argsort(stretches[:, 0])].T
-    ends = np.maximum.accumulate(ends)
-    apart = starts[1:] > ends[:-1]
-    return np.column_stack([starts[np.append(True, apart)], ends[np.append(apart, True)]])
+    """Only long recordings need this, so short ones are spared its import."""
+    from mpeg7audio.descriptors.quality.faults import joined
+
+    return joined(stretches, 0)
 
 
 def _covered(stretches: Array) -> float:
