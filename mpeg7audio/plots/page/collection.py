@@ -12,15 +12,16 @@ from mpeg7audio.plots.wording import in_full, title
 from mpeg7audio.text import printable
 
 # For each flag of a recording. Its own page has them all.
-MOST_TIMES = 3
+MOST_REASONS = 3
 
 
-class FlaggedTime(NamedTuple):
-    """Where a flag was raised, in seconds."""
+class Reason(NamedTuple):
+    """Why a flag was raised, and between which seconds if it is not about the whole recording."""
 
     flag: str
-    start: float
-    end: float
+    detail: str = ""
+    start: float | None = None
+    end: float | None = None
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,7 @@ class Listed:
     flags: Sequence[str] = ()
     # By name. None and NaN stand for what could not be measured.
     measures: Mapping[str, float | None] = field(default_factory=dict)
-    times: Sequence[FlaggedTime] = ()
+    reasons: Sequence[Reason] = ()
     # Why the file could not be checked.
     error: str | None = None
     # The address of its own page, as `sound.link_to` gives it.
@@ -55,14 +56,24 @@ def _row(row: Listed, names: Iterable[str]) -> dict[str, Any]:
         "file": printable(row.file),
         "link": row.link,
         "error": row.error and in_full(row.error),
-        "flags": [_flag(flag, row.times) for flag in row.flags],
+        "flags": [_flag(flag, row.reasons) for flag in row.flags],
         "measures": [_number(row.measures.get(name)) for name in names],
     }
 
 
-def _flag(name: str, times: Sequence[FlaggedTime]) -> dict[str, Any]:
-    own = [(round(start, 4), round(end, 4)) for flag, start, end in times if flag == name]
-    return {"name": printable(name), "times": own[:MOST_TIMES], "more": len(own[MOST_TIMES:])}
+def _flag(name: str, reasons: Sequence[Reason]) -> dict[str, Any]:
+    """Its first reasons. Those that say the same share their words, and list their times."""
+    own = [reason for reason in reasons if reason.flag == name]
+    times: dict[str, list[tuple[float, float]]] = {}
+    for _, detail, start, end in own[:MOST_REASONS]:
+        spans = times.setdefault(in_full(detail), [])
+        if start is not None:
+            spans.append((round(start, 4), round(end or start, 4)))
+    return {
+        "name": printable(name),
+        "reasons": [*times.items()],
+        "hasMore": len(own) > MOST_REASONS,
+    }
 
 
 def _number(value: float | None) -> float | str | None:

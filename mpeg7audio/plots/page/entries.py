@@ -66,7 +66,8 @@ def _fault_lane(lane: FaultLane, texts: Texts) -> dict[str, Any]:
 
 def _about(event: ErrorEvent) -> str:
     relevance = f"relevance {event.relevance}" if event.relevance else ""
-    return ", ".join(filter(None, [f"channel {event.channel}", relevance, own_comment(event)]))
+    channel = f"channel {event.channel}" if event.channel else ""
+    return ", ".join(filter(None, [channel, relevance, own_comment(event)]))
 
 
 def _segment_lane(lane: SegmentLane, texts: Texts) -> dict[str, Any]:

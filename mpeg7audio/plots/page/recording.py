@@ -1,6 +1,6 @@
 """The page of one description: plots to zoom, a list of what to hear, a player, and its text."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
 from lxml.html import HtmlElement
@@ -24,7 +24,7 @@ from mpeg7audio.plots.summary import (
     measure_tables,
 )
 from mpeg7audio.plots.tables import Table
-from mpeg7audio.plots.wording import shortened, title
+from mpeg7audio.plots.wording import in_full, shortened, title
 from mpeg7audio.text import counted
 
 if TYPE_CHECKING:
@@ -52,9 +52,10 @@ def recording_page(
     *,
     audio: str | None = None,
     report: "Report | None" = None,
+    remarks: Sequence[str] = (),
     room: int = ROOM,
 ) -> str:
-    """The page as it must read in `folder`. Its player plays `audio`."""
+    """The page as it must read in `folder`. Its player plays `audio`, and `remarks` lead it."""
     data = _data(description, room)
     content = fragment("recording")
     if audio or may_have_sound(description, takes_time=data["time"] is not None):
@@ -64,6 +65,7 @@ def recording_page(
     sections = list(_sections(description, report))
     content.get_element_by_id("facts").extend(sections)
     top = _top(description, report, sections)
+    top.extend(E.p({"class": "caution"}, in_full(remark)) for remark in remarks)
     styles = ("recording", "timeline", "list", "facts")
     return whole_page(heading(description), [top, content], data, styles=styles, scripts=SCRIPTS)
 

@@ -16,13 +16,15 @@ function linkTo(page, ending, text) {
   return page ? element("a", { href: page + ending }, text) : text;
 }
 
-function flagElement({ name, times, more }, page) {
-  const places = times.flatMap(([start, end]) => [
-    " ",
-    linkTo(page, `#t=${start},${end}`, clock(start, 1)),
-  ]);
-  const rest = more ? [` and ${countText(more)} more`] : [];
-  return element("div", {}, element("span", { className: "flag" }, name), ...places, ...rest);
+function flagElement({ name, reasons, hasMore }, page) {
+  const flag = element("div", {}, element("span", { className: "flag" }, name));
+  for (const [detail, times] of reasons) {
+    if (detail) flag.append(" ", element("small", {}, detail));
+    for (const [start, end] of times)
+      flag.append(" ", linkTo(page, `#t=${start},${end}`, clock(start, 1)));
+  }
+  if (hasMore) flag.append(" and more");
+  return flag;
 }
 
 function rowElement({ file, link, error, flags, measures }) {

@@ -26,7 +26,10 @@ function showLinkedTime() {
   const match = location.hash.match(/^#t=(\d+\.?\d*)(?:,(\d+\.?\d*))?$/);
   if (!match) return;
   const [start, end] = [Number(match[1]), Number(match[2] ?? match[1])];
-  list.choose(new Entry({ isFaults: true }, start, Math.max(start, end), "", ""));
+  const isThere = (entry) =>
+    entry.start !== null && Math.abs(entry.start - start) + Math.abs(entry.last - end) < 0.001;
+  const listed = list.lanes.flatMap((lane) => lane.entries).find(isThere);
+  list.choose(listed ?? new Entry({ isFaults: true }, start, Math.max(start, end), "", ""));
 }
 
 const listActions = {
