@@ -11,7 +11,7 @@ from mpeg7audio.plots.wording import fault_name
 
 # How `describe` notes that a recording has more faults of a kind than it lists.
 _UNLISTED = re.compile(
-    r"(?:track (?P<track>\d{1,5}): )?channel \d+ has about "
+    r"(?:track (?P<track>\d{1,5}): )?(?:channel \d+|it) has about "
     r"(?P<total>[\d,]{1,20}) (?P<name>.{1,40}?)s; "
     r"only the (?P<listed>[\d,]{1,20}) before (?P<since>\d{1,20}\.\d+) s are listed"
 )
@@ -91,10 +91,11 @@ def parts(segment: Segment, depth: int = 0, track: int = 0) -> Iterator[Part]:
     """A segment and all below it, parents first."""
     yield Part(segment, depth, track)
     for child in segment.segments:
-        yield from parts(child, depth + 1, _track_number(child) or track)
+        yield from parts(child, depth + 1, track_number(child) or track)
 
 
-def _track_number(segment: Segment) -> int | None:
+def track_number(segment: Segment) -> int | None:
+    """None unless the segment is a further audio track."""
     match = re.fullmatch(r"track-([0-9]{1,5})", segment.id or "")
     return int(match[1]) if match and segment.criteria == TRACKS else None
 
@@ -121,6 +122,11 @@ def fault_lanes(description: Description) -> list[FaultLane]:
     return sorted(lanes, key=lambda lane: len(lane.events))
 
 
+def unlisted_note(name: str, total: int, listed: int, since: float) -> str:
+    """A note that makes the lane of this name show where its list ends."""
+    return f"it has about {total:,} {name}s; only the {listed:,} before {since:.3f} s are listed"
+
+
 def _unlisted(description: Description) -> dict[str, Unlisted]:
     """For each lane: the earliest end of any channel's list, and what all the channels omit."""
     found: dict[str, Unlisted] = {}
@@ -139,7 +145,7 @@ def segment_lanes(description: Description) -> list[SegmentLane]:
         if depth:
             unnamed = "segments" if depth == 1 else f"level {depth}"
             division = segment.criteria or ("silence" if segment.silence else unnamed)
-            name = division if _track_number(segment) else _on_track(division, track)
+            name = division if track_number(segment) else _on_track(division, track)
             lane = found.setdefault((depth, name), SegmentLane(name, [], []))
             lane.segments.append(segment)
             lane.tracks.append(track)

@@ -46,7 +46,7 @@ def capitalised(text: str) -> str:
 
 def title(key: str) -> str:
     """The key of a descriptor or of a field as a heading."""
-    words = key.replace("_", " ").replace("#", " #").split()
+    words = key.replace("drop_out", "drop-out").replace("_", " ").replace("#", " #").split()
     return capitalised(" ".join(word.upper() if word in _ABBREVIATIONS else word for word in words))
 
 

@@ -32,6 +32,10 @@ class Player extends Watched {
     return this.source.state === "ready";
   }
 
+  get #isPastEnd() {
+    return this.time >= this.audio.duration + this.source.offset;
+  }
+
   /** The audio element's place, on the description's clock. */
   get #audioTime() {
     return this.audio.currentTime + this.source.offset;
@@ -53,7 +57,8 @@ class Player extends Watched {
   playBetween(start, stop) {
     this.seek(start);
     this.#stop = stop;
-    this.#play();
+    // Asked to play past the end of a file that is too short, a browser would start over.
+    if (!(this.#isReady && this.#isPastEnd)) this.#play();
   }
 
   toggle() {
@@ -92,7 +97,7 @@ class Player extends Watched {
     if (!this.#isReady) return;
     const hasMoved = Math.abs(this.#audioTime - this.time) > 1e-4;
     // The play head may stand past the end of a file that is too short.
-    if (hasMoved && (this.isPlaying || this.time < this.audio.duration + this.source.offset)) {
+    if (hasMoved && (this.isPlaying || !this.#isPastEnd)) {
       this.time = this.#audioTime;
     }
     if (this.isPlaying && this.#stop !== null) {
