@@ -28,6 +28,7 @@ def command(inputs: tuple[str, ...], fail_on: str | None, **options: Any) -> Non
     Examples:
       mpeg7audio qc transfers/
       mpeg7audio qc transfers/ -o report.csv --threshold too-quiet=-30
+      mpeg7audio qc transfers/ -o report.html
       mpeg7audio qc master.wav --fail-on silent,dead-channel,damaged
     """
     failing = FAIL_ON.default if fail_on is None else FAIL_ON.parse(fail_on)

@@ -55,7 +55,10 @@ _DEFAULTS = ",".join(f"{name}={number:g}" for name, number in THRESHOLDS.items()
 
 QC = (
     SAMPLE_RATE,
-    output("Write the table to this .csv, .jsonl or .txt file.", "standard output"),
+    output(
+        "Write the table to this .csv, .jsonl or .txt file, or to .html with linked pages.",
+        "standard output",
+    ),
     Option("format", _FORMATS, "The table's format.", str(_FORMATS), None, "by the name, or text"),
     Option(
         "threshold",

@@ -9,7 +9,7 @@ from mpeg7audio.description.description import Description
 from mpeg7audio.description.kinds import KINDS
 from mpeg7audio.description.series import Series
 from mpeg7audio.plots.axes import Axis, time_axis
-from mpeg7audio.plots.lanes import event_span, parts, segment_span, track_name
+from mpeg7audio.plots.lanes import parts, span_of, track_name
 from mpeg7audio.plots.model_panels import model_panels
 from mpeg7audio.plots.panels import Panel
 from mpeg7audio.plots.segment_panels import segment_panel
@@ -48,14 +48,17 @@ def time_of(description: Description) -> Axis | None:
     """The axis that holds everything, or None if nothing in the description takes time."""
     times: list[float] = []
     for segment in description.walk():
-        times += (time for time in segment_span(segment) if time is not None)
-        times += (event_span(event)[0] for event in segment.events)
+        times += (time for time in span_of(segment) if time is not None)
+        times += (float(event.start) for event in segment.events if event.is_timed)
         for series in segment.descriptors.values():
             if series.hop is not None:
                 # The last element may reach past the end of the recording.
                 last = float(series.step or 0) if segment.duration else 0
                 times += [float(series.start), max(end_time(series) - last, float(series.start))]
-    lasts = any(each.duration or each.events for each in description.walk())
+    lasts = any(
+        (each.is_timed and each.duration) or any(event.is_timed for event in each.events)
+        for each in description.walk()
+    )
     return time_axis(min(times), max(times)) if times and (lasts or len(set(times)) > 1) else None
 
 
@@ -94,7 +97,7 @@ def _first(panels: Iterator[Panel], most: int) -> Iterator[Panel]:
 
 def _singles(description: Description) -> Iterator[Panel]:
     for segment, depth, track in parts(description):
-        start, _ = segment_span(segment)
+        start, _ = span_of(segment)
         where = f": {track_name(track)}" if track else ""
         if depth and start is not None and (start or not track):
             where += f" from {clock(start)}"

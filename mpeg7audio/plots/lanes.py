@@ -43,6 +43,11 @@ class FaultLane(NamedTuple):
     unlisted: Unlisted | None
     track: int
 
+    def spans(self) -> list[tuple[float, float]]:
+        """The start and the end of each one that has a time."""
+        times = map(span_of, self.events)
+        return [(start, end or start) for start, end in times if start is not None]
+
 
 class SegmentLane(NamedTuple):
     """The segments of one division."""
@@ -53,14 +58,11 @@ class SegmentLane(NamedTuple):
     tracks: list[int]
 
 
-def segment_span(segment: Segment) -> tuple[float | None, float | None]:
-    """When a segment starts and ends, as far as that is known."""
-    return float(segment.start), None if segment.end is None else float(segment.end)
-
-
-def event_span(event: ErrorEvent) -> tuple[float, float]:
-    """When a fault starts and ends."""
-    return float(event.start), float(event.start + (event.duration or 0))
+def span_of(part: Segment | ErrorEvent) -> tuple[float | None, float | None]:
+    """When a segment or a fault starts and ends, as far as that is known."""
+    if not part.is_timed:
+        return None, None
+    return float(part.start), None if part.duration is None else float(part.start + part.duration)
 
 
 def own_comment(event: ErrorEvent) -> str:

@@ -2,6 +2,7 @@
 
 from lxml.html.builder import E
 
+from mpeg7audio.description.contents_as_segments import with_contents
 from mpeg7audio.description.description import Description
 from mpeg7audio.plots.arrangement import plots
 from mpeg7audio.plots.markup import html, panels_markup, resource, table_markup
@@ -13,6 +14,7 @@ ROWS = 10
 
 def notebook_html(description: Description) -> str:
     """The plots, and the tables folded away unless there is nothing else to see."""
+    description = with_contents(description)
     panels = plots(description, COLUMNS)
     tables = (table_markup(table.abridged(), seeking=False) for table in summary(description, ROWS))
     details = E.details(E.summary("Metadata and values"), *tables, {} if panels else {"open": ""})

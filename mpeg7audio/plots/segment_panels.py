@@ -10,11 +10,10 @@ import numpy as np
 from mpeg7audio.description.description import Description
 from mpeg7audio.plots.axes import Axis, names_axis
 from mpeg7audio.plots.lanes import (
-    event_span,
     fault_lanes,
     segment_lanes,
     segment_name,
-    segment_span,
+    span_of,
 )
 from mpeg7audio.plots.panels import (
     FAULT_COLOURS,
@@ -85,17 +84,18 @@ def _fault_colour(name: str) -> str:
 def _fault_rows(description: Description, time: Axis) -> Iterator[LaneRow]:
     for lane in fault_lanes(description):
         name = shortened(lane.name, LABEL_LENGTH)
-        spans = [Span(*event_span(event), name) for event in lane.events]
+        spans = [Span(*span, name) for span in lane.spans()]
         if lane.unlisted and lane.unlisted.since < time.high:
             spans.insert(0, Span(max(lane.unlisted.since, time.low), time.high, UNLISTED))
-        yield name, spans
+        if spans:
+            yield name, spans
 
 
 def _segment_rows(description: Description, time: Axis) -> Iterator[LaneRow]:
     for lane in segment_lanes(description):
         spans = []
         for segment in lane.segments:
-            start, end = segment_span(segment)
+            start, end = span_of(segment)
             if start is not None:
                 name = shortened(segment_name(segment), LABEL_LENGTH)
                 spans.append(Span(start, end or start, name))

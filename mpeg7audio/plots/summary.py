@@ -12,22 +12,22 @@ from mpeg7audio.description.arrays import blocks
 from mpeg7audio.description.description import Description, Segment
 from mpeg7audio.description.media import Media
 from mpeg7audio.description.series import Series
+from mpeg7audio.plots.fields import TAG, field_texts, shown_metadata
 from mpeg7audio.plots.lanes import (
     confidence_of,
-    event_span,
     fault_lanes,
     own_comment,
     parts,
     segment_name,
-    segment_span,
+    span_of,
     track_name,
 )
 from mpeg7audio.plots.panels import extent
 from mpeg7audio.plots.series_panels import LISTED_VALUES
 from mpeg7audio.plots.sharing import fair_sample
 from mpeg7audio.plots.tables import Row, Table, as_lines, table
-from mpeg7audio.plots.wording import decoded, number_text, shortened, title
-from mpeg7audio.tables.records import metadata, sound_models
+from mpeg7audio.plots.wording import number_text, shortened
+from mpeg7audio.tables.records import sound_models
 from mpeg7audio.text import clock
 
 HEADING_LENGTH = 120
@@ -36,9 +36,6 @@ TAGS_TITLE = "Other tags"
 LEAST_ROWS = 100
 
 _IDENTIFYING = ("identifier", "rights")
-_TAG = "tag"
-_UNITS = {"file_size": "bytes", "bit_rate": "b/s", "sample_rate": "Hz", "bit_depth": "bits"}
-_NAMES = {"uri": "Locator", "time_reference": "Time code (s)"}
 
 # What to call a descriptor, given its key. A terminal keeps the key, which is what `-d` takes.
 Naming = Callable[[str], str]
@@ -84,7 +81,7 @@ def summary(description: Description, most: int) -> list[Table]:
 def catalogue_tables(description: Description, most: int) -> list[Table]:
     """What the recording is, and whose."""
     identifiers = _identifiers(description)
-    tags = (Row((name, text)) for group, name, text in metadata(description) if group == _TAG)
+    tags = (Row((name, text)) for group, name, text in shown_metadata(description) if group == TAG)
     return [
         table("Recording", (), _recording(description), most),
         table("Identifiers and rights", ("Segment", "Kind", "Text"), identifiers, most),
@@ -109,24 +106,13 @@ def making_table(description: Description, most: int) -> Table:
     return table("How it was made", (), _making(description), most)
 
 
-def field_texts(field: str, text: str) -> tuple[str, str]:
-    """The name and the value of a piece of metadata, as people would write them."""
-    if field in _UNITS:
-        text = f"{float(text):,.12g} {_UNITS[field]}"
-    elif field == "has_video":
-        text = "yes"
-    elif field == "uri":
-        text = decoded(text)
-    return _NAMES.get(field) or title(field), text
-
-
 def _recording(description: Description) -> Iterator[Row]:
     """The values of a field that has several, such as the keywords, share one row."""
     if description.duration is not None:
         yield Row(("Duration", clock(float(description.duration))))
     values = defaultdict(list)
-    for group, field, text in metadata(description):
-        if group not in (*_IDENTIFYING, _TAG):
+    for group, field, text in shown_metadata(description):
+        if group not in (*_IDENTIFYING, TAG):
             name, value = field_texts(field, text)
             values[name].append(value)
     yield from (Row((name, "; ".join(texts))) for name, texts in values.items())
@@ -138,7 +124,7 @@ def _recording(description: Description) -> Iterator[Row]:
 def _places(description: Description) -> Iterator[tuple[Segment, str, float | None]]:
     """Each segment, with how to refer to it and its time. The whole recording needs neither."""
     for segment, depth, track in parts(description):
-        start, _ = segment_span(segment)
+        start, _ = span_of(segment)
         if not depth or (track and not start):
             yield segment, track_name(track), None
         elif start is None:
@@ -149,7 +135,7 @@ def _places(description: Description) -> Iterator[tuple[Segment, str, float | No
 
 def _identifiers(description: Description) -> Iterator[Row]:
     for segment, place, time in _places(description):
-        for group, field, text in metadata(segment):
+        for group, field, text in shown_metadata(segment):
             # The whole recording's copyright is listed with its title.
             if group in _IDENTIFYING or (field == "rights" and segment is not description):
                 yield Row((place, field, text), time)
@@ -245,7 +231,7 @@ def _segments(description: Description) -> Iterator[Row]:
         name, confidence = segment_name(segment), confidence_of(segment)
         notes = "; ".join(note.text for note in segment.annotations if note.text != name)
         sure = "" if confidence is None else f"{confidence:.2f}"
-        times = _clocks(*segment_span(segment))
+        times = _clocks(*span_of(segment))
         yield Row((*times, name, sure, segment.criteria or "", ", ".join(segment), notes))
 
 
@@ -260,11 +246,10 @@ def _fault_counts(description: Description) -> Iterator[Row]:
 def _faults_table(description: Description, most: int) -> Table:
     """Each kind has its share of the rows."""
     faults = [(lane.name, event) for lane in fault_lanes(description) for event in lane.events]
-    faults.sort(key=lambda fault: event_span(fault[1]))
+    faults.sort(key=lambda fault: fault[1].start)
     rows = []
     for name, event in fair_sample(faults, lambda fault: fault[0], most):
-        start, end = event_span(event)
-        times = _clocks(start, None if event.duration is None else end)
+        times = _clocks(*span_of(event))
         relevance = str(event.relevance or "")
         rows.append(Row((*times, name, str(event.channel), relevance, own_comment(event))))
     header = ("Start", "End", "Fault", "Channel", "Relevance", "Comment")

@@ -1,8 +1,9 @@
 """`qc`"""
 
 import os
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
+from dataclasses import replace
 from functools import partial
 
 from numpy.typing import ArrayLike
@@ -10,8 +11,9 @@ from numpy.typing import ArrayLike
 from mpeg7audio.analysis.settings import Settings
 from mpeg7audio.audio.samples import open_samples
 from mpeg7audio.batch.inputs import Input, files_of
-from mpeg7audio.batch.outcomes import Outcome, Results, Watch
-from mpeg7audio.batch.outputs import Receipted
+from mpeg7audio.batch.outcomes import Outcome, Results, Watch, Work
+from mpeg7audio.batch.outputs import Output, Receipted
+from mpeg7audio.description.description import Description
 from mpeg7audio.document.names import EDITIONS, is_document
 from mpeg7audio.errors import InputError, UsageError
 from mpeg7audio.files import STANDARD_OUTPUT, StrPath, suffix_of
@@ -26,8 +28,7 @@ from mpeg7audio.verbs.measuring import describe_stream, describe_tracks
 from mpeg7audio.verbs.outputs import output_of
 from mpeg7audio.verbs.request import Request
 
-_FORMATS = {"csv": "csv", "json": "json", "jsonl": "json", "txt": "text"}
-_REQUEST = Request(Settings(FAMILIES), EDITIONS[-1])
+_FORMATS = {"csv": "csv", "json": "json", "jsonl": "json", "txt": "text", "html": "html"}
 
 
 @takes(*archiving.QC)
@@ -47,6 +48,7 @@ def qc(
     """Measure a recording's levels, and flag its faults. A folder or a list gives Results.
 
     With `output`, the table is written there too. A file that fails then gets a row with its error.
+    A table named `NAME.html` links to a page for each recording, in the folder `NAME-pages`.
 
     >>> row = mpeg7audio.qc("samples/bell.wav")
     >>> -30 < row.loudness < -5, row.flags
@@ -54,7 +56,8 @@ def qc(
     """
     thresholds = archiving.THRESHOLDS | (threshold if isinstance(threshold, dict) else {})
     batch = Batch(inputs, RECORDINGS, jobs, progress, watch, scheduler=scheduler, objects=(object,))
-    work = partial(_inspect, thresholds, sample_rate, batch.progress_within())
+    examine = partial(_examine, thresholds, sample_rate, batch.progress_within())
+    work = partial(_inspect, examine)
     if output is None:
         return batch.values(work)
     name = os.fspath(output)
@@ -64,6 +67,19 @@ def qc(
     batch.leave_out(name)
     table = output_of(name, Receipted("qc"), files_of(batch.inputs), force)
     table.check_folder()
+    if form == "html":
+        from mpeg7audio.verbs.qc_pages import write_pages
+
+        outcomes = write_pages(batch, examine, table)
+    else:
+        outcomes = _write_lines(batch, work, table, form)
+    return Results(outcomes) if batch.many else outcomes[0].result()
+
+
+def _write_lines(
+    batch: Batch, work: Work[Inspection], table: Output, form: str
+) -> list[Outcome[Inspection]]:
+    """Each row is written as soon as it is known."""
     outcomes: list[Outcome[Inspection]] = []
     with table.opened() as stream, closing(batch.outcomes(work)) as running:
         for outcome in running:
@@ -73,7 +89,7 @@ def qc(
                 start = rows.header(form) if is_first else ""
                 stream.write((start + rows.line(row_of(outcome), form)).encode())
                 stream.flush()
-    return Results(outcomes) if batch.many else outcomes[0].result()
+    return outcomes
 
 
 def row_of(outcome: Outcome[Inspection]) -> Inspection:
@@ -82,15 +98,29 @@ def row_of(outcome: Outcome[Inspection]) -> Inspection:
 
 
 def _inspect(
-    thresholds: Thresholds, rate: float | None, progress: Progress | None, source: Input, jobs: int
+    examine: Callable[[Input, int], tuple[Inspection, Description]], source: Input, jobs: int
 ) -> Inspection:
+    return examine(source, jobs)[0]
+
+
+def _examine(
+    thresholds: Thresholds,
+    rate: float | None,
+    progress: Progress | None,
+    source: Input,
+    jobs: int,
+    also: tuple[str, ...] = (),
+) -> tuple[Inspection, Description]:
+    """A row, and the description that it was judged from, which `also` holds these families."""
+    request = Request(Settings((*FAMILIES, *also)), EDITIONS[-1])
     if source.held is not None:
         opener = partial(open_samples, source.held, rate, None)
-        described, _ = describe_stream(opener, _REQUEST, jobs, progress)
-        return inspection_of(source.path, described, {}, thresholds)
+        described, _ = describe_stream(opener, request, jobs, progress)
+        return inspection_of(source.path, described, {}, thresholds), described
     if rate is not None:
         raise UsageError("sample_rate is for arrays; a file states its own")
     if is_document(source.path):
         raise InputError(source, "is a description; qc needs the recording")
-    tracks = describe_tracks(source.path, _REQUEST, jobs, progress, until_sound=False)
-    return inspection_of(source.path, tracks.description, tracks.damage, thresholds)
+    tracks = describe_tracks(source.path, request, jobs, progress, until_sound=False)
+    row = inspection_of(source.path, tracks.description, tracks.damage, thresholds)
+    return row, replace(tracks.description, source=source.path)

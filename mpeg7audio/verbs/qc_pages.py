@@ -9,14 +9,14 @@ from mpeg7audio.batch.inputs import Input
 from mpeg7audio.batch.outcomes import Outcome
 from mpeg7audio.batch.outputs import Output, Receipted
 from mpeg7audio.description.description import Description
-from mpeg7audio.plots.page.inspections import inspected_page, table_page
+from mpeg7audio.plots.page.inspections import PLOTTED, inspected_page, table_page
 from mpeg7audio.plots.page.sound import link_to
 from mpeg7audio.triage.inspection import Inspection
 from mpeg7audio.verbs.inputs import Batch
 from mpeg7audio.verbs.outputs import output_for
 
-# Checks one input with so many threads, and also gives the description that it judged.
-Examine = Callable[[Input, int], tuple[Inspection, Description]]
+# Checks one input with so many threads. The description that it also gives has these families too.
+Examine = Callable[[Input, int, tuple[str, ...]], tuple[Inspection, Description]]
 
 
 def write_pages(batch: Batch, examine: Examine, table: Output) -> list[Outcome[Inspection]]:
@@ -34,7 +34,7 @@ def _write_page(
     examine: Examine, pages: Destination, force: bool, source: Input, threads: int
 ) -> Inspection:
     output = output_for(source, pages, Receipted("qc"), force)
-    row, measured = examine(source, threads)
+    row, measured = examine(source, threads, PLOTTED)
     pages.prepare(source)
     output.write([inspected_page(row, measured, os.path.dirname(output.path)).encode()])
     return row

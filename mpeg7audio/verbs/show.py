@@ -9,6 +9,7 @@ from mpeg7audio.batch.destination import Destination
 from mpeg7audio.batch.inputs import Input
 from mpeg7audio.batch.outcomes import Watch
 from mpeg7audio.batch.outputs import Receipted
+from mpeg7audio.description.contents_as_segments import with_contents
 from mpeg7audio.description.description import Description, MissingDescriptorError
 from mpeg7audio.document.names import is_document
 from mpeg7audio.errors import InputError, UsageError
@@ -68,7 +69,7 @@ def show(
 
 
 def _summary(selection: Selection, source: Input, threads: int) -> str:
-    return summary_text(selection.description(source, threads))
+    return summary_text(with_contents(selection.description(source, threads)))
 
 
 def _draw(
@@ -82,7 +83,7 @@ def _draw(
     output = output_for(source, destination, Receipted("show"), force)
     is_page, folder = suffix_of(output.path) in _PAGES, os.path.dirname(output.path)
     try:
-        description = selection.description(source, threads)
+        description = with_contents(selection.description(source, threads))
     except InputError as error:
         # A document that cannot be read is still a failure, but its page shows what is wrong.
         page = _page_of_unreadable(source, error) if is_page else None

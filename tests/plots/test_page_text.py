@@ -15,6 +15,8 @@ from mpeg7audio.description.media import Creation, Media, Tag
 from tests.examples import HOSTILE, holding, hostile, labelled, series, small
 from tests.plots.browsing import PHONE
 
+WORDS = "a red boat", "the sky"
+
 # Whatever reaches past the screen's right edge, or is cut off inside its own box.
 OVERFLOWING = """[...document.querySelectorAll("header *, main *")].filter(each =>
     each.getBoundingClientRect().right > 390 ||
@@ -89,10 +91,11 @@ def test_valid_and_invalid_look_different(visit, tmp_path):
 
 @pytest.mark.parametrize(("uri", "has_player"), [("a.jpg", False), ("a.wav", True)])
 def test_a_description_without_times_lists_its_parts(visit, tmp_path, uri, has_player):
-    parts = [Segment(annotations=(Annotation(text),)) for text in ("a red boat", "the sky")]
-    show(holding(media=Media(uri), segments=parts), tmp_path / "a.html")
+    parts = [Segment(0, 5, annotations=[Annotation(text)], is_timed=False) for text in WORDS]
+    fault = ErrorEvent("click", 1, 0, is_timed=False)
+    show(holding(media=Media(uri), segments=parts, events=[fault]), tmp_path / "a.html")
     page = visit(tmp_path / "a.html")
-    assert page.texts("#entries .what") == ["a red boat", "the sky"]
+    assert (page.texts("#entries .what"), page.all(".when")) == (["Click", *WORDS], [])
     assert (page.all("canvas"), page.one("audio").is_displayed()) == ([], has_player)
     page.press("nn+ /boat")
     assert page.texts("#entries .what") == ["a red boat"]
@@ -128,6 +131,21 @@ def test_a_recorders_own_tags_are_folded_away_until_a_search_finds_one(visit, tm
     assert "microphone" not in page.texts("body")[0]
     page.press("/microphone 149", Keys.ENTER)
     assert page.one("tr.chosen").text == "iXML TRACK 149 microphone 149"
+
+
+@pytest.mark.parametrize("descriptors", ["none", "catalogue"])
+def test_what_annotate_adds_is_shown_and_found(visit, samples, tmp_path, descriptors):
+    document, audio = tmp_path / "scene.wav.xml", samples / "scene.wav"
+    mpeg7audio.describe(audio, descriptors=descriptors, jobs=1).write(document)
+    (tmp_path / "a.csv").write_text("file,title,date,place\nscene.wav,Dawn,1930s,Skerry Point\n")
+    (tmp_path / "a.vtt").write_text("WEBVTT\n\n00:02.000 --> 00:02.100\nA blackbird sings\n")
+    mpeg7audio.annotate(document, metadata=tmp_path / "a.csv", segments=tmp_path / "a.vtt", jobs=1)
+    show(document, tmp_path / "a.html", audio=audio)
+    page = visit(tmp_path / "a.html").ready()
+    assert {"Place Skerry Point", "Date as catalogued 1930s"} <= set(page.texts("#recording tr"))
+    assert (page.all("#other-tags"), page.cautions) == ([], "")
+    page.press("/blackbird", Keys.ENTER)
+    assert page.view == pytest.approx((1.44, 2.16))
 
 
 def test_a_row_of_a_table_leads_to_its_time(visit, tmp_path):

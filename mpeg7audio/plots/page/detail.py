@@ -8,7 +8,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from mpeg7audio.description.arrays import Array
-from mpeg7audio.plots.lanes import FaultLane, event_span
+from mpeg7audio.plots.lanes import FaultLane
 from mpeg7audio.plots.series_panels import SeriesGroup
 from mpeg7audio.plots.sharing import fair_shares
 from mpeg7audio.plots.thinning import Grid
@@ -67,7 +67,7 @@ def _column_bytes(group: SeriesGroup) -> int:
 
 def _stretches(faults: Sequence[FaultLane], seconds: float) -> Array:
     """Rows of start and end around every fault. Each kind has its share of the `seconds`."""
-    kinds = [np.array([event_span(event) for event in lane.events]) for lane in faults]
+    kinds = [np.array(spans) for spans in map(FaultLane.spans, faults) if spans]
     needs = [_covered(_around(spans, FULL_MARGIN)) for spans in kinds]
     found = []
     for spans, share in zip(kinds, fair_shares(needs, seconds), strict=True):

@@ -4,19 +4,17 @@ from collections.abc import Iterator
 from typing import Any
 
 from mpeg7audio.description.description import ErrorEvent, Segment
+from mpeg7audio.plots.fields import field_texts, shown_metadata
 from mpeg7audio.plots.lanes import (
     FaultLane,
     SegmentLane,
     confidence_of,
-    event_span,
     own_comment,
     segment_name,
-    segment_span,
+    span_of,
 )
 from mpeg7audio.plots.segment_panels import colours_of, stacking
-from mpeg7audio.plots.summary import field_texts
 from mpeg7audio.plots.wording import capitalised, in_full
-from mpeg7audio.tables.records import metadata
 
 # Finer than one sample.
 TIME_DECIMALS = 6
@@ -58,7 +56,7 @@ def _fault_lane(lane: FaultLane, texts: Texts) -> dict[str, Any]:
     name = capitalised(lane.name)
     entries = []
     for event in lane.events:
-        start, end = map(_rounded, event_span(event))
+        start, end = map(_rounded, span_of(event))
         entries.append((start, end, texts.number(name), texts.number(_about(event)), 0, lane.track))
     unlisted = lane.unlisted and lane.unlisted._asdict()
     return {"name": in_full(name), "isFaults": True, "unlisted": unlisted, "entries": entries}
@@ -71,7 +69,7 @@ def _about(event: ErrorEvent) -> str:
 
 
 def _segment_lane(lane: SegmentLane, texts: Texts) -> dict[str, Any]:
-    times = [segment_span(each) for each in lane.segments]
+    times = [span_of(each) for each in lane.segments]
     rows = stacking([(start or 0, end or start or 0) for start, end in times])
     entries = []
     for segment, span, row, track in zip(lane.segments, times, rows, lane.tracks, strict=True):
@@ -84,7 +82,7 @@ def _segment_lane(lane: SegmentLane, texts: Texts) -> dict[str, Any]:
 def _details(segment: Segment, name: str) -> Iterator[str]:
     """All that is said of a segment besides its name."""
     yield from (note.text for note in segment.annotations if note.text != name)
-    for _, field, text in metadata(segment):
+    for _, field, text in shown_metadata(segment):
         if text != name:
             yield ": ".join(field_texts(field, text))
     confidence = confidence_of(segment)

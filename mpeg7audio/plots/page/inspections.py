@@ -10,7 +10,7 @@ from mpeg7audio.description.series import Series
 from mpeg7audio.plots.lanes import track_number, unlisted_note
 from mpeg7audio.plots.page.collection import Listed, Reason, collection_page
 from mpeg7audio.plots.page.recording import recording_page
-from mpeg7audio.plots.wording import capitalised, fault_name
+from mpeg7audio.plots.wording import fault_name, title
 from mpeg7audio.triage.inspection import Flag, Inspection
 
 Part = TypeVar("Part", bound=Segment)
@@ -64,11 +64,15 @@ def inspected_page(row: Inspection, measured: Description, folder: str) -> str:
     notes = [note for note in measured.notes if not note.endswith("are listed")]
     shown = replace(shown, notes=(*notes, *_unlisted_notes(row, own_track)))
     remarks = [
-        f"{capitalised(each.flag)}: {_detail(each, row)}."
+        f"{_flag_name(each.flag)}: {_detail(each, row)}."
         for each in row.findings
         if each.start is None
     ]
     return recording_page(shown, folder, audio=measured.source, remarks=remarks, room=ROOM)
+
+
+def _flag_name(flag: str) -> str:
+    return title(flag.replace("-", "_"))
 
 
 def _with_findings(track: Part, number: int, row: Inspection) -> Part:
@@ -77,7 +81,7 @@ def _with_findings(track: Part, number: int, row: Inspection) -> Part:
     series |= {each.name: each for each in _channel_powers(track.descriptors["block_power"])}
     events = [
         ErrorEvent(
-            _FAULTS.get(each.flag, each.flag),
+            _FAULTS.get(each.flag) or _flag_name(each.flag),
             channel=0,
             start=Fraction(str(each.start)),
             duration=Fraction(str(each.end or each.start)) - Fraction(str(each.start)),

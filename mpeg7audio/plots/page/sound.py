@@ -11,7 +11,7 @@ from mpeg7audio.batch.paths import way_to
 from mpeg7audio.description.description import Description
 from mpeg7audio.description.media import Media
 from mpeg7audio.document.names import is_document
-from mpeg7audio.plots.lanes import parts, segment_span
+from mpeg7audio.plots.lanes import parts, span_of
 from mpeg7audio.plots.wording import decoded
 from mpeg7audio.text import printable
 
@@ -59,7 +59,7 @@ def may_have_sound(description: Description, *, takes_time: bool) -> bool:
 def sound_data(description: Description, audio: str | None) -> dict[str, Any]:
     """What `scripts/cautions.js` compares with the file that the browser has opened."""
     media = description.media or Media()
-    start, end = segment_span(description)
+    start, end = span_of(description)
     is_mp3 = (media.file_format or "").lower() == "mp3"
     linked = audio and {"name": printable(os.path.basename(audio)), "size": os.path.getsize(audio)}
     return {
