@@ -2,6 +2,7 @@
 
 import math
 
+import numpy as np
 import pytest
 from selenium.webdriver import Keys
 
@@ -20,7 +21,8 @@ def report(tape):
         Listed(f"box/{n}.wav", ["clipped"] * (n % 2), {"loudness": -10 - n / 1000, "duration": 61})
         for n in range(9997)
     ]
-    times = [Reason("drop-out", "", *DROP_OUT)] * 5 + [Reason("clipped", "in channel 2")]
+    times = [Reason("drop-out", "", *np.add(DROP_OUT, n).tolist()) for n in (0, 0, 1, 2, 3)]
+    times.append(Reason("clipped", "in channel 2"))
     rows += [
         Listed("tape.wav", ["drop-out", "clipped"], {"loudness": math.nan}, times, link=tape.name),
         Listed("silent.wav", ["silent"], {"loudness": -math.inf}),
@@ -62,7 +64,7 @@ def test_the_keyboard_leads_to_a_flagged_time_and_back(visit, browser, report, s
     page.press("TAP")
     page.tab_to("clipped")
     page.press(" ")
-    assert page.texts(".flags") == ["drop-out 0:50.3 0:50.3 0:50.3 and more clipped in channel 2"]
+    assert page.texts(".flags") == ["drop-out 0:50.3 0:51.3 0:52.3 and more clipped in channel 2"]
     page.tab_to("0:50")
     page.press(Keys.ENTER)
     page.wait("document.title === 'Tape 1' && document.readyState === 'complete'")

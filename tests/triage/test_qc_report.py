@@ -90,3 +90,12 @@ def test_an_array_gets_a_page_without_audio(tmp_path):
     (listed,) = data_of(tmp_path / "r.html")["rows"]
     assert listed["measures"][1] == row.loudness
     assert html.parse(tmp_path / listed["link"]).find(".//audio").get("src") is None
+
+
+@pytest.mark.parametrize(
+    ("sound", "rate"),
+    [(LEFT[:3], RATE), (LEFT[:2000], 1000), (np.array([LEFT, -LEFT]).T, RATE)],
+    ids=["three samples", "lowest rate", "channels that cancel"],
+)
+def test_the_plots_change_no_row_of_an_odd_recording(tmp_path, sound, rate):
+    assert mpeg7audio.qc(sound, rate, output=tmp_path / "r.html") == mpeg7audio.qc(sound, rate)

@@ -63,7 +63,12 @@ def _row(row: Listed, names: Iterable[str]) -> dict[str, Any]:
 
 def _flag(name: str, reasons: Sequence[Reason]) -> dict[str, Any]:
     """Its first reasons. Those that say the same share their words, and list their times."""
-    own = [reason for reason in reasons if reason.flag == name]
+    # A fault in two channels at once is listed once.
+    distinct: dict[object, Reason] = {}
+    for reason in reasons:
+        if reason.flag == name:
+            distinct.setdefault((reason.detail, round(reason.start or 0, 1)), reason)
+    own = list(distinct.values())
     times: dict[str, list[tuple[float, float]]] = {}
     for _, detail, start, end in own[:MOST_REASONS]:
         spans = times.setdefault(in_full(detail), [])

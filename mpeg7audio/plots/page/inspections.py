@@ -79,22 +79,22 @@ def _with_findings(track: Part, number: int, row: Inspection) -> Part:
     """A track, and any further ones in it, with the series to plot and with its flags as faults."""
     series = {name: track.descriptors[name] for name in _KEPT_SERIES if name in track.descriptors}
     series |= {each.name: each for each in _channel_powers(track.descriptors["block_power"])}
-    events = [
-        ErrorEvent(
-            _FAULTS.get(each.flag) or _flag_name(each.flag),
-            channel=0,
-            start=Fraction(str(each.start)),
-            duration=Fraction(str(each.end or each.start)) - Fraction(str(each.start)),
-            comment=each.detail,
-        )
-        for each in row.findings
-        if each.track == number and each.start is not None
-    ]
+    own = (each for each in row.findings if each.track == number)
+    events = [_event(each) for each in own if each.start is not None]
     parts = [
         _with_findings(part, other, row) if (other := track_number(part)) else part
         for part in track.segments
     ]
     return replace(track, descriptors=series, events=tuple(events), segments=tuple(parts))
+
+
+def _event(finding: Flag) -> ErrorEvent:
+    start, end = (Fraction(str(time or 0)) for time in (finding.start, finding.end))
+    length = max(end - start, Fraction(0))
+    if finding.flag in _FAULTS:
+        return ErrorEvent(_FAULTS[finding.flag], finding.channel or 0, start, length)
+    # Its detail names any channel.
+    return ErrorEvent(_flag_name(finding.flag), 0, start, length, comment=finding.detail)
 
 
 def _channel_powers(power: Series) -> Iterator[Series]:

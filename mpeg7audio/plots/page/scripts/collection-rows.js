@@ -19,7 +19,7 @@ function linkTo(page, ending, text) {
 function flagElement({ name, reasons, hasMore }, page) {
   const flag = element("div", {}, element("span", { className: "flag" }, name));
   for (const [detail, times] of reasons) {
-    if (detail) flag.append(" ", element("small", {}, detail));
+    if (detail) flag.append(flag.children.length > 1 ? "; " : " ", element("small", {}, detail));
     for (const [start, end] of times)
       flag.append(" ", linkTo(page, `#t=${start},${end}`, clock(start, 1)));
   }

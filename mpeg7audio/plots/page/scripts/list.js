@@ -177,7 +177,10 @@ class EntryList extends Watched {
 /** Unlike `scrollIntoView`, this leaves the page itself where it is. */
 function scrollWithin(container, child) {
   const [outer, inner] = [container, child].map((each) => each.getBoundingClientRect());
-  if (inner.top < outer.top || inner.height > outer.height)
+  const bottom = Math.min(outer.bottom, innerHeight);
+  if (inner.top < outer.top || inner.height > bottom - outer.top) {
     container.scrollTop += inner.top - outer.top;
-  else if (inner.bottom > outer.bottom) container.scrollTop += inner.bottom - outer.bottom;
+  } else if (inner.bottom > bottom) {
+    container.scrollTop += inner.bottom - bottom;
+  }
 }
