@@ -134,11 +134,10 @@ def test_the_page_lists_validation_findings(tmp_path):
     show(path, tmp_path / "a.html")
     assert "The document is valid." in (tmp_path / "a.html").read_text("utf-8")
     path.write_text(path.read_text().replace("0.25", "-0.25"))
-    (finding,) = mpeg7audio.validate(path).findings
+    (finding,) = mpeg7audio.validate(path).errors
     show(path, tmp_path / "a.html")
-    assert findings_on(tmp_path / "a.html") == [
-        [f"Error at line {finding.line} {finding.rule}", finding.message, finding.path]
-    ]
+    lines = [f"Error at line {finding.line} {finding.rule}", finding.message, finding.path]
+    assert lines in findings_on(tmp_path / "a.html")
 
 
 def test_a_rare_finding_is_listed_among_hundreds_that_repair_corrects(tmp_path):
