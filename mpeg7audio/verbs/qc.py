@@ -81,14 +81,14 @@ def _write_lines(
 ) -> list[Outcome[Inspection]]:
     """Each row is written as soon as it is known."""
     outcomes: list[Outcome[Inspection]] = []
+    start = rows.header(form)
     with table.opened() as stream, closing(batch.outcomes(work)) as running:
         for outcome in running:
             outcomes.append(outcome)
             if not outcome.skipped:
-                is_first = all(each.skipped for each in outcomes[-2::-1])
-                start = rows.header(form) if is_first else ""
                 stream.write((start + rows.line(row_of(outcome), form)).encode())
                 stream.flush()
+                start = ""
     return outcomes
 
 
