@@ -1,17 +1,16 @@
 """What a segment's own XML says beyond its fields: words, notes, text on screen, further tracks.
 
-These can be read but not changed. They are written back as the XML that they came from.
+These can be read but not changed. They are written back as the XML that they came from. They are
+tuples because every command loads them, and a dataclass takes a millisecond to define.
 """
 
-from dataclasses import dataclass
 from fractions import Fraction
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from mpeg7audio.description.media import Media
 
 
-@dataclass(frozen=True, slots=True)
-class Word:
+class Word(NamedTuple):
     """One link of a recogniser's lattice. Times are seconds, or None if they are not known."""
 
     text: str
@@ -23,8 +22,7 @@ class Word:
     kind: Literal["word", "alternative", "phone"] = "word"
 
 
-@dataclass(frozen=True, slots=True)
-class Note:
+class Note(NamedTuple):
     """One note of a melody. Whatever its description leaves open is None."""
 
     # Such as F#4. Without a first pitch it is the semitones from the first note, such as +7. In a
@@ -42,8 +40,7 @@ class Note:
     lyric: str | None = None
 
 
-@dataclass(frozen=True, slots=True)
-class Contents:
+class Contents(NamedTuple):
     """All of those for one segment."""
 
     lattice: tuple[Word, ...] = ()

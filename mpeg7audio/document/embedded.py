@@ -1,7 +1,7 @@
 """MPEG-7 inside other XML, such as a METS package or an OAI-PMH response."""
 
 import re
-from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from lxml import etree
 
@@ -15,16 +15,15 @@ _ESCAPED_ROOT = re.compile(r"<(?:\w+:)?Mpeg7[\s>]")
 _BASE64_ROOT = re.compile("TXBlZz|1wZWc3|NcGVnN")
 
 
-@dataclass
-class Package:
+class Package(NamedTuple):
     """What a file that is not itself MPEG-7 holds of it. The rest is not looked at."""
 
     name: str
-    documents: list[Element] = field(default_factory=list)
+    documents: list[Element]
     # Elements such as a lone Creator, which no document can start with.
-    pieces: list[Element] = field(default_factory=list)
+    pieces: list[Element]
     # Elements whose text is a document.
-    encoded: list[Element] = field(default_factory=list)
+    encoded: list[Element]
 
 
 def package_of(root: Element) -> Package | None:
@@ -32,7 +31,7 @@ def package_of(root: Element) -> Package | None:
     if is_like_mpeg7(namespace_of(root)) or name_of(root).lower() == "mpeg7":
         return None
     known = package_name(root)
-    package = Package(known or name_of(root)[:60])
+    package = Package(known or name_of(root)[:60], documents=[], pieces=[], encoded=[])
     walk = etree.iterwalk(root, events=("start",), tag=etree.Element)
     for _, element in walk:
         name, is_ours = name_of(element), is_like_mpeg7(namespace_of(element))

@@ -14,7 +14,8 @@ _SIGNATURES = (
     ((codecs.BOM_UTF16_BE, b"\0<"), "UTF-16BE"),
     ((codecs.BOM_UTF8,), "UTF-8"),
 )
-_EBCDIC_START = "<?xm".encode("cp037")
+# "<?xm" in EBCDIC.
+_EBCDIC_START = b"\x4c\x6f\xa7\x94"
 _LABEL = re.compile(r"""\ufeff?<\?xml\s[^>]*?encoding\s*=\s*["']([^"'>]{1,60})["']""")
 # Names that XML uses and Python does not.
 _ALIASES = {"ucs-2": "utf-16", "iso-10646-ucs-2": "utf-16", "unicode": "utf-16"}

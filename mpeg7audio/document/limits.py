@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -34,8 +34,7 @@ class LimitError(Exception):
     """A document is past a limit, which the message names."""
 
 
-@dataclass(frozen=True)
-class Limits:
+class Limits(NamedTuple):
     """The most elements and attributes, and the most text besides the numbers of series."""
 
     items: int
@@ -85,7 +84,7 @@ class Meter:
         # Bytes that are not accounted for as the numbers of a series.
         self.text_bytes = 0
         self._entities, self._defaults = b"", b""
-        self._unbounded = False
+        self._unbounded = self._seen_bracket = False
 
     @property
     def has_markup_entities(self) -> bool:
@@ -102,7 +101,9 @@ class Meter:
     def add(self, block: bytes) -> None:
         """Count a block that is about to be parsed."""
         items, size = items_in(block), len(block)
-        if items and b"<!" in block:
+        # Declarations follow a bracket, and one byte is much quicker to look for than two.
+        self._seen_bracket = self._seen_bracket or b"[" in block
+        if self._seen_bracket and items:
             self._note_declarations(block)
         if self._unbounded:
             items, size = items + size * _AMPLIFICATION // _SHORTEST_ELEMENT, size * _AMPLIFICATION

@@ -10,8 +10,8 @@ import re
 import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from lxml import etree
@@ -59,8 +59,7 @@ class XmlError(InputError):
         return match[1] if match and match[1] in ("mpeg7", "xsi") else None
 
 
-@dataclass(frozen=True)
-class _Request:
+class _Request(NamedTuple):
     source: Source
     name: StrPath
     keep: Keep

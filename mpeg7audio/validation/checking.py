@@ -1,6 +1,7 @@
 """The order in which a parsed document meets the schema and the rules."""
 
 from collections.abc import Sequence
+from itertools import chain
 
 from lxml import etree
 
@@ -76,9 +77,10 @@ def _schema(document: Document, schema_files: Sequence[str]) -> Schema | None:
 def _has_empty_exponent(document: Document) -> bool:
     """Whether any word outside the series looks like one. Only its type can say if it is."""
     texts = (each.text for each in document.root.iter() if each not in document.lists)
-    if any(map(EMPTY_EXPONENT.search, filter(None, texts))):
-        return True
-    return any(map(EMPTY_EXPONENT.search, set(_ATTRIBUTE_VALUES(document.root))))
+    values = set(_ATTRIBUTE_VALUES(document.root))
+    # Most texts are only indentation, and this test is far quicker than the search.
+    with_e = (text for text in chain(texts, values) if text and ("e" in text or "E" in text))
+    return any(map(EMPTY_EXPONENT.search, with_e))
 
 
 def _add_unexplained(document: Document, found: list[Complaint]) -> None:

@@ -5,6 +5,8 @@ from calendar import monthrange
 from collections.abc import Iterator
 from itertools import pairwise
 
+from lxml import etree
+
 from mpeg7audio.description.times import parse_duration, parse_time_point, time_point_parts
 from mpeg7audio.document.dialects.habits import Habit
 from mpeg7audio.document.names import CHUNKS
@@ -18,8 +20,9 @@ _POINTS = ("MediaTimePoint", "TimePoint", "CreationTime", "LastUpdate", "Effecti
 _OFFSETS = ("MediaRelTimePoint", "RelTimePoint")
 _LENGTHS = ("MediaDuration", "Duration")
 _COUNTS = ("MediaRelIncrTimePoint", "MediaIncrDuration")
-_DATE_ATTRIBUTES = ("date", "dateFrom", "dateTo")
 _STEP_ATTRIBUTES = ("hopSize", "mediaTimeUnit", "timeUnit")
+_TIME_ATTRIBUTES = ("date", "dateFrom", "dateTo", *_STEP_ATTRIBUTES)
+_WITH_TIME_ATTRIBUTE = etree.XPath(f"/descendant::*[@*][@{' or @'.join(_TIME_ATTRIBUTES)}]")
 _SCHEMA_ALLOWS = "the standard's schema checks only the form"
 _NO_DIVISOR = "counts fractions of a second without saying how many make one"
 _REMEMBERED = 5000
@@ -79,9 +82,10 @@ def _times_in(document: Document) -> Iterator[tuple[Element, str | None, str]]:
         # A story's loose times use two of these names for other things.
         if name_of(element.getparent()) != "SemanticTimeInterval":
             yield element, None, text_of(element)
-    for name in (*_DATE_ATTRIBUTES, *_STEP_ATTRIBUTES):
-        for element in document.root.xpath(f"/descendant::*[@{name}]"):
-            yield element, name, element.get(name)
+    for element in _WITH_TIME_ATTRIBUTE(document.root):
+        for name, text in element.items():
+            if name in _TIME_ATTRIBUTES:
+                yield element, name, text
 
 
 def _without_zone(text: str) -> tuple[str, str]:

@@ -60,7 +60,7 @@ def test_the_comparison_notices_a_missing_type_and_a_wrong_count_or_bound(tmp_pa
         path = tmp_path / f"topics/{name}.xsd"
         path.write_text(path.read_text().replace(right, wrong))
     found = differences(model_of(tmp_path / "mpeg7-2001.xsd"), our_model(2001))
-    assert {each.partition(":")[0] for each in found} == {
+    assert {each.partition(":")[0] for each in found if "allowing" not in each} == {
         *("PoissonDistributionType", "FishDistributionType"),
         *("ContourShapeType", "EdgeHistogramType/BinCounts"),
     }

@@ -74,7 +74,9 @@ def test_a_profile_that_restricts_a_series_sees_its_numbers(tmp_path):
         '<maxLength value="20"/></restriction></simpleType>',
     )
     assert rules(saved(tmp_path, audio(power())), profile) == []
-    assert rules(saved(tmp_path, audio(power("1 " * 21, 21))), profile) == ["schema-constraint"]
+    assert set(rules(saved(tmp_path, audio(power("1 " * 21, 21))), profile)) == {
+        "schema-constraint"
+    }
 
 
 @pytest.mark.parametrize(

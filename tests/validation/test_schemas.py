@@ -156,6 +156,6 @@ for name, schema in [
     ("extended.xml", "theirs/mpeg7-2001.xsd"),
     ("in.xml", "theirs/profile.xsd"),
 ]:
-    print(*(each.rule for each in mpeg7audio.validate(name, schema=schema).findings))
+    print(*(each.rule for each in mpeg7audio.validate(name, schema=schema).errors))
 """
     assert run_python(script, folder) == ("unknown-element\n" * 3, "")

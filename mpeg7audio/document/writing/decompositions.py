@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import pairwise
 from typing import NamedTuple
 
@@ -151,7 +152,7 @@ class Divider:
         is_foreign = origin and not (self.carried and origin.source is self.carried.source)
         if not (origin and is_foreign and part.criteria == BESIDE):
             return None
-        if not isinstance(self.segment, Description) or children(root, "DescriptionUnit"):
+        if not isinstance(self.segment, Description) or self._is_one_unit:
             return None
         content = self.draft.sources.original(origin.source, origin.number).getparent()
         if content is None or name_of(content) != "MultimediaContent":
@@ -159,6 +160,11 @@ class Divider:
         copy = self.draft.sources.copy(origin.source, content)
         place(add(root, "Description", xsi_type="ContentEntityType"), copy.top)
         return Placed(part, copy.elements[origin.number], copy)
+
+    @cached_property
+    def _is_one_unit(self) -> bool:
+        """A root that holds a free-standing tool has no room for descriptions."""
+        return bool(children(self.draft.root, "DescriptionUnit"))
 
     def _divide(self, parts: list[Segment]) -> None:
         for part in parts:
