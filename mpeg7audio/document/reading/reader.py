@@ -64,6 +64,8 @@ def _joined(found: list[Description], package: str) -> Description:
     main = next((each for each in found if each.descriptors), found[0])
     others = [_as_segment(each) for each in found if each is not main]
     note = f"read {counted(len(found), 'MPEG-7 document')} from {package}, and nothing else of it"
+    if others:
+        note += "; writing keeps all of the main one, but only the segments of the others"
     joined = replace(
         main,
         segments=(*main.segments, *others),

@@ -195,10 +195,10 @@ class Divider:
         # A track stays a track in another description, and a region a region.
         if origin := first.origin:
             original = self.draft.sources.original(origin.source, origin.number)
-            above = original.getparent()
-            is_region = is_moving_region(original)
-            if above is not None and (name_of(above) == BY_SOURCE or is_region):
-                return name_of(above)
+            above = "" if original.getparent() is None else name_of(original.getparent())
+            is_region = is_moving_region(original) and above.endswith("Decomposition")
+            if above == BY_SOURCE or is_region:
+                return above
         return TEMPORAL
 
     def _fill(self, division: Division, unclaimed: dict[Element, Element]) -> Iterator[Placed]:
