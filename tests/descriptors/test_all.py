@@ -94,8 +94,10 @@ def test_results_do_not_depend_on_stretches_blocks_or_threads(monkeypatch, stret
     assert (cut.events, cut.segments, cut.notes) == (whole.events, whole.segments, whole.notes)
     assert cut.descriptors.keys() == whole.descriptors.keys()
     for name, series in whole.descriptors.items():
+        # The last digit of a pitch can move the search for a harmonic by a bin.
+        share = 1e-3 if name.startswith("harmonic_spectral") else 1e-4
         for field, values in series.fields.items():
-            np.testing.assert_allclose(cut[name].fields[field], values, 1e-4, 1e-4, err_msg=name)
+            np.testing.assert_allclose(cut[name].fields[field], values, share, 1e-4, err_msg=name)
 
 
 def test_each_descriptor_is_the_same_alone():

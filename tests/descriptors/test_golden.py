@@ -73,7 +73,8 @@ def test_timbre(shared, name):
         "tc": ("temporal_centroid", 1e-6),
         "derived_sc_power": ("spectral_centroid", 1e-5 if facts["hop_10ms_is_whole"] else 5e-3),
         "hsc_knownf0": ("harmonic_spectral_centroid", 1e-3),
-        "hsd_knownf0": ("harmonic_spectral_deviation", 1e-3),
+        # Harmonics that are absent count here, and a hundredth of a hertz changes their bins.
+        "hsd_knownf0": ("harmonic_spectral_deviation", 5e-3),
         "hss_knownf0": ("harmonic_spectral_spread", 1e-3),
         "hsv_knownf0": ("harmonic_spectral_variation", 1e-3),
     }

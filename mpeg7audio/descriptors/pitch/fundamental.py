@@ -1,50 +1,63 @@
 """AudioFundamentalFrequency: each frame's pitch in Hz, weighted by a confidence from 0 to 1.
 
-A frame with no pitch between the limits holds 0 with weight 0.
+`periods` finds candidates and `tracking` chooses among them. A frame with no pitch between the
+limits holds 0 with weight 0.
 """
 
 import numpy as np
 
-from mpeg7audio.analysis.extractor import Analysis, Extracted, Extractor, Measured, Tracks
-from mpeg7audio.analysis.stretch import Stretch
-from mpeg7audio.description.arrays import Array, blocks
+from mpeg7audio.analysis.extractor import Extracted, Extractor, Measured
+from mpeg7audio.description.arrays import Array, Spool, blocks, rows
 from mpeg7audio.description.series import Series
-from mpeg7audio.descriptors.pitch.periods import LO_LIMIT
+from mpeg7audio.descriptors.pitch import periods, tracking
 
-VOICED = 0.6
+# Neighbours further apart than this ratio are two notes, with no glide between them.
+GLIDE = 1.12
 
 
-def fundamental(
-    period: Array, periodicity: Array, lo_limit: float, hi_limit: float
-) -> tuple[Array, Array]:
-    """Each frame's pitch and confidence, from its best period in seconds and that peak's height."""
-    hertz = 1 / np.maximum(period, 1e-9)
-    voiced = (periodicity >= VOICED) & (hertz >= lo_limit) & (hertz <= hi_limit)
-    return np.where(voiced, hertz, 0), np.where(voiced, periodicity, 0)
+def pitch_at(tracked: Array, positions: Array) -> Array:
+    """Rows of pitch and confidence at rising places between the rows of `tracked`."""
+    positions = np.minimum(positions, len(tracked) - 1)
+    first = int(positions[0])
+    near = rows(tracked, first, int(positions[-1]) + 2)
+    earlier = near[np.floor(positions).astype(np.intp) - first]
+    later = near[np.ceil(positions).astype(np.intp) - first]
+    glides = (earlier[:, 0] < GLIDE * later[:, 0]) & (later[:, 0] < GLIDE * earlier[:, 0])
+    shares = np.where(glides, positions % 1, np.rint(positions % 1))[:, np.newaxis]
+    values: Array = (1 - shares) * earlier + shares * later
+    return values.astype(np.float32)
 
 
 class Fundamental(Extractor):
-    """Keeps the periods that are clear enough to be heard as a pitch."""
+    """Tracks the pitch every 10 ms, and reads it off at the chosen hop."""
 
     needs = ("periods",)
 
-    def __init__(self, analysis: Analysis) -> None:
-        super().__init__(analysis)
-        low, high = analysis.settings.pitch_range
-        self.lo_limit, self.hi_limit = max(low, LO_LIMIT), min(high, analysis.rate / 2)
-
-    def measure(self, stretch: Stretch) -> Tracks:
-        period, periodicity = stretch.tracks["period"], stretch.tracks["periodicity"]
-        hertz, confidence = fundamental(period, periodicity, self.lo_limit, self.hi_limit)
-        return {"fundamental": hertz, "confidence": confidence}
-
     def finish(self, measured: Measured) -> Extracted:
-        fields = {"raw": measured.tracks["fundamental"], "weight": measured.tracks["confidence"]}
+        tracked = Spool()
+        for block in tracking.track(
+            measured.tracks["pitch candidates"], measured.tracks["voice level"]
+        ):
+            tracked.append(block)
+        fields = self._at_hop(tracked.array(), measured.samples)
+        lo_limit, hi_limit = self.analysis.settings.pitch_range
         if not any(block.any() for block in blocks(fields["weight"])):
-            limits = f"{self.lo_limit:g} and {self.hi_limit:g} Hz"
+            limits = f"{lo_limit:g} and {hi_limit:g} Hz"
             return Extracted(notes=(f"no fundamental: no frame has a pitch between {limits}",))
-        attributes = {"loLimit": self.lo_limit, "hiLimit": self.hi_limit}
+        attributes = {"loLimit": lo_limit, "hiLimit": min(hi_limit, self.analysis.rate / 2)}
         return Extracted((Series("fundamental", fields, self.analysis.settings.hop, attributes),))
+
+    def _at_hop(self, tracked: Array, samples: int) -> dict[str, Array]:
+        framing = self.analysis.framing
+        count = max(framing.first_from(samples - framing.length + 1), 1)
+        length = max(int(tracking.BLOCK * min(periods.HOP / framing.hop, 1)), 1)
+        hertz, confidence = Spool(), Spool()
+        for first in range(0, count, length):
+            frames = np.arange(first, min(first + length, count))
+            values = pitch_at(tracked, periods.positions(frames, framing.hop))
+            hertz.append(values[:, 0].copy())
+            confidence.append(values[:, 1].copy())
+        return {"raw": hertz.array(), "weight": confidence.array()}
 
 
 EXTRACTOR = Fundamental

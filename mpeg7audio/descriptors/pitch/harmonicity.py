@@ -4,6 +4,9 @@ HarmonicRatio, from 0 to 1, is the normalised correlation of a frame with the sa
 earlier. Subtracting the best multiple of those samples is a comb filter that removes what is
 periodic. UpperLimitOfHarmonicity, in octaves from 1 kHz, is the highest frequency above which
 that filter removes more than half of the power.
+
+The period is that of the tracked fundamental, so this takes a second pass. An unvoiced frame is
+measured at its own likeliest period.
 """
 
 import math
@@ -16,10 +19,10 @@ from mpeg7audio.analysis.cutting import frame_starts, row_means, span
 from mpeg7audio.analysis.extractor import Analysis, Extracted, Extractor, Measured, Tracks
 from mpeg7audio.analysis.framing import BATCH_SAMPLES
 from mpeg7audio.analysis.stretch import Stretch
-from mpeg7audio.description.arrays import Array
+from mpeg7audio.description.arrays import Array, rows
 from mpeg7audio.description.bands import Bands
 from mpeg7audio.description.series import Series
-from mpeg7audio.descriptors.pitch.periods import LO_LIMIT
+from mpeg7audio.descriptors.pitch import periods
 from mpeg7audio.descriptors.spectrum.envelope import band_filters
 
 # The upper limit is one of these edges, and is the lowest for a frame with no harmonic part.
@@ -61,15 +64,14 @@ def _power_above(envelope: Array) -> Array:
     return np.cumsum(envelope[:, :0:-1], axis=1)
 
 
-class Harmonicity(Extractor):
+class Combing(Extractor):
     """Uses the spectral frames. The first ones, with no past, are compared with what follows."""
 
-    needs = ("periods",)
-
-    def __init__(self, analysis: Analysis) -> None:
+    def __init__(self, analysis: Analysis, candidates: Array, fundamental: Array | None) -> None:
         super().__init__(analysis)
+        self.candidates, self.fundamental = candidates, fundamental
         self.framing = analysis.framing
-        self.before = math.ceil(1.1 * analysis.rate / LO_LIMIT) + 2 * REACH
+        self.before = math.ceil(1.1 * analysis.rate / analysis.settings.pitch_range[0]) + 2 * REACH
         self.after += self.before
         bands = EDGES.within(0.499 * analysis.rate)
         self.filters = band_filters(self.framing, bands)
@@ -81,7 +83,9 @@ class Harmonicity(Extractor):
         tracks = {"harmonic_ratio": ratio, "upper_limit_of_harmonicity": limit}
         if not len(starts):
             return tracks
-        lags = np.rint(stretch.tracks["period"] * self.analysis.rate * PHASES).astype(np.intp)
+        hertz = self._pitches(self.framing.first_from(stretch.begin), len(starts))
+        periods_in_samples = self.analysis.rate / np.where(hertz > 0, hertz, np.inf)
+        lags = np.rint(periods_in_samples * PHASES).astype(np.intp)
         lags = np.where(lags > (starts - REACH) * PHASES, -lags, lags)
         origin = starts[0] - self.before
         samples = span(stretch, origin, starts[-1] + self.after)
@@ -98,10 +102,31 @@ class Harmonicity(Extractor):
             limit[some] = upper_limit(whole[some], left, self.octaves)
         return tracks
 
+    def _pitches(self, first: int, count: int) -> Array:
+        """In Hz, for some frames. One with no candidate at all gets 0."""
+        places = periods.positions(np.arange(first, first + count), self.framing.hop)
+        nearest = np.minimum(np.rint(places).astype(np.intp), len(self.candidates) - 1)
+        near = rows(self.candidates, nearest[0], nearest[-1] + 1)
+        likeliest: Array = near[nearest - nearest[0], 0, periods.HERTZ]
+        if self.fundamental is None:
+            return likeliest
+        tracked = rows(self.fundamental, first, first + count)
+        return np.where(tracked > 0, tracked, likeliest)
+
+
+class Harmonicity(Extractor):
+    """Combs the recording once its pitch is known."""
+
+    needs = ("fundamental",)
+
     def finish(self, measured: Measured) -> Extracted:
+        series = measured.series.get("fundamental")
+        fundamental = None if series is None else series.values
+        candidates = measured.tracks["pitch candidates"]
+        tracks = measured.again(Combing(self.analysis, candidates, fundamental))
         return Extracted(
             tuple(
-                Series(name, {"raw": measured.tracks[name]}, self.framing.hop)
+                Series(name, {"raw": tracks[name]}, self.analysis.settings.hop)
                 for name in ("harmonic_ratio", "upper_limit_of_harmonicity")
             )
         )

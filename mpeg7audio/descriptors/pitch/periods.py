@@ -1,148 +1,144 @@
-"""Each frame's best period, which the fundamental, harmonicity and timbre share.
+"""Each frame's few likeliest periods, which the fundamental and harmonicity choose from.
 
-The autocorrelation of a Hann-windowed frame is divided by that of the window. This is Boersma's
-method (1993), as in Praat, but without its search for a path across frames. The window is three of
-the longest periods, and has the centre of the spectral frame. The best period is the shortest one
-whose peak is nearly as high as the highest.
+The frames are 10 ms apart whatever the chosen hop, and have the centres of the spectral frames at
+that hop. A period's cost is the logarithm of the share of the power that does not repeat at it.
+Every multiple of a period is one too, so a candidate loses a part of what a shorter one has earned.
 """
 
 import math
-from functools import lru_cache
+from collections.abc import Sequence
+from fractions import Fraction
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from mpeg7audio.analysis.cutting import frame_starts, span
+from mpeg7audio.analysis.cutting import frame_starts
+from mpeg7audio.analysis.decimation import REACH, decimated
 from mpeg7audio.analysis.extractor import Analysis, Extractor, Tracks
-from mpeg7audio.analysis.framing import BATCH_SAMPLES
-from mpeg7audio.analysis.peaks import refine
+from mpeg7audio.analysis.filters import POWER_FLOOR, decibels
+from mpeg7audio.analysis.framing import Framing
 from mpeg7audio.analysis.stretch import Stretch
 from mpeg7audio.description.arrays import Array
+from mpeg7audio.descriptors.pitch.registers import Peaks, registers
 
-LO_LIMIT = 40.0
-WINDOW_PERIODS = 3
-# The correlation has this many points at any sample rate, which puts lags about 22 us apart.
-LAGS = 4096
-# The spectrum is tilted down from here, in Hz. That widens the peaks and weakens hiss.
-TILT = 2500.0
-# In Hz: no rumble counts, and the weights rise from there until all the spectrum does.
-RUMBLE, FULL_WEIGHT = 12.0, 28.0
-# What a peak loses for each doubling of its lag, since every multiple of a period is one too.
-OCTAVE_COST = 0.015
-# A peak at the best lag divided by one of these wins if it has this share of the height.
-DIVISORS = np.array([7, 6, 5, 4, 3, 2, 1])
-DIVISOR_SHARE = 0.92
-# The peak at lag zero ends where the correlation first falls under this.
-DIP = 0.3
-# The middle of the window must hold this share of its power, or the sound is a neighbour's.
-PRESENT = 0.02
+HOP = Fraction(1, 100)
+CANDIDATES = 5
+# The columns of the track "pitch candidates". An empty place holds 0, 0 and NO_CANDIDATE.
+HERTZ, HEIGHT, COST = range(3)
+NO_CANDIDATE = 1e3
 
-
-class _Correlator:
-    """Frames of samples to normalised autocorrelations, and those to periods."""
-
-    def __init__(self, rate: int) -> None:
-        self.length = math.ceil(WINDOW_PERIODS * rate / LO_LIMIT)
-        # The window's own correlation is so small at long lags that little padding is needed.
-        self.size = min(
-            factor << (math.ceil(1.2 * self.length / factor) - 1).bit_length()
-            for factor in (2, 3, 5, 9)
-        )
-        self.lag_rate = rate * LAGS / self.size
-        self.lags = math.ceil(self.lag_rate / LO_LIMIT) + 3
-        self.bins = min(self.size, LAGS) // 2 + 1
-        self.window = np.hanning(self.length + 2)[1:-1].astype(np.float32)
-        spectrum = np.fft.rfft(self.window, self.size)[: self.bins]
-        self.leakage = (spectrum[:32] / spectrum[0]).astype(np.complex64)
-        hertz = np.arange(self.bins) * rate / self.size
-        weights = np.interp(hertz, (RUMBLE, FULL_WEIGHT), (0, 1)) / (1 + (hertz / TILT) ** 2)
-        self.weights = weights.astype(np.float32)
-        taper = np.fft.irfft(np.abs(spectrum) ** 2, LAGS)[: self.lags]
-        self.untaper = (taper[0] / taper).astype(np.float32)
-        self.numbers = np.arange(self.lags, dtype=np.int16)
-        self.preference = 1 - OCTAVE_COST * np.log2(self.numbers + np.float32(1))
-
-    def correlate(self, frames: Array, padded: Array, power: Array) -> Array:
-        """Frames by lags, with 1 at lag zero. `padded` and `power` are zeroed work space."""
-        np.multiply(frames, self.window, out=padded[:, : self.length])
-        spectra = np.fft.rfft(padded, norm="ortho")[:, : self.bins]
-        # This takes each frame's mean out.
-        spectra[:, : len(self.leakage)] -= spectra[:, :1] * self.leakage
-        parts = spectra.view(np.float32)
-        np.square(parts, out=parts)
-        np.multiply(parts[:, ::2] + parts[:, 1::2], self.weights, out=power.real[:, : self.bins])
-        correlation: Array = np.fft.irfft(power, LAGS)[:, : self.lags] * self.untaper
-        correlation /= np.maximum(correlation[:, :1], 1e-30)
-        return correlation
-
-    def best_lags(self, correlation: Array) -> Array:
-        """The whole lag of each frame's highest peak after the one at zero, or 0 if it has none."""
-        dips = (correlation < DIP).argmax(axis=1).astype(np.int16)
-        scores = correlation * self.preference
-        scores[self.numbers <= dips[:, np.newaxis]] = 0
-        return np.where(dips > 0, scores.argmax(axis=1), 0)
-
-    def periods(self, correlation: Array, lags: Array) -> tuple[Array, Array]:
-        """The period in seconds and the height of its peak. Both are 0 where there is no peak."""
-        frames = np.arange(len(lags))
-        rows = frames[:, np.newaxis, np.newaxis]
-        # Climb to the true top of each candidate, which the cost of long lags has shifted.
-        nearby = np.rint(lags[:, np.newaxis] / DIVISORS).astype(np.intp)[..., np.newaxis]
-        nearby = np.clip(nearby + np.arange(-2, 3), 1, self.lags - 2)
-        tops = np.take_along_axis(nearby, correlation[rows, nearby].argmax(2, keepdims=True), 2)
-        left, middle, right = np.moveaxis(correlation[rows, tops + np.arange(-1, 2)], 2, 0)
-        offsets, heights = refine(left, middle, right)
-        is_peak = (middle >= left) & (middle >= right) & (lags[:, np.newaxis] > 0)
-        heights = np.where(is_peak, heights, 0)
-        # The last divisor is 1, so the last candidate is the best lag itself.
-        undivided = heights[:, -1]
-        chosen = (heights >= DIVISOR_SHARE * undivided[:, np.newaxis]).argmax(axis=1)
-        height = np.where(undivided > 0, np.clip(heights[frames, chosen], 0, 1), 0)
-        lag = tops[frames, chosen, 0] + offsets[frames, chosen]
-        return np.where(height > 0, lag / self.lag_rate, 0), height
+# Differences under this share of the power are lost in the error of a short window.
+UNCERTAINTY = 0.035
+# The part of a shorter period's merit that is held against a longer one.
+SHORTER_FIRST = 0.25
+# A peak this high above the range is a tone. Its multiples count only if they cost this much less.
+CLEAR, BETTER = 0.9, 0.3
+# A register must hold this share of the power in the top one, or it has only heard the background.
+AUDIBLE = 0.4
+# Under this share of a frame's power there is only what filtering and rounding leave.
+RESIDUE = 1e-5
+# Frames in one step of the work. More would leave the cache.
+BATCH = 320
 
 
-_correlator = lru_cache(maxsize=8)(_Correlator)
+def aperiodicity_cost(heights: Array | float) -> Array:
+    """0 for no correlation, and about -3.4 for a perfect one. Heights over 1 are errors too."""
+    costs: Array = np.log((np.abs(1 - heights) + UNCERTAINTY) / (1 + UNCERTAINTY))
+    return costs
+
+
+def candidates(hertz: Array, heights: Array, lowest: float, highest: float) -> Array:
+    """Frames by CANDIDATES by columns, best first, from frames by peaks of falling pitch."""
+    own = aperiodicity_cost(heights)
+    of_shorter = np.zeros_like(own)
+    np.minimum.accumulate(own[:, :-1], axis=1, out=of_shorter[:, 1:])
+    too_high = np.where(hertz > highest, own, 0).min(axis=1, keepdims=True)
+    is_multiple = (too_high < aperiodicity_cost(CLEAR)) & (own > too_high - BETTER)
+    allowed = (hertz >= lowest) & (hertz <= highest) & ~is_multiple
+    costs = np.where(allowed, own - SHORTER_FIRST * of_shorter, NO_CANDIDATE)
+    best = np.arange(len(costs))[:, np.newaxis], np.argsort(costs, axis=1)[:, :CANDIDATES]
+    # Shorter periods decide between the candidates, but not whether the frame has a pitch.
+    levelled = costs[best] + (own[best] - costs[best])[:, :1]
+    table = np.stack([hertz[best], np.minimum(heights[best], 1), levelled], axis=2)
+    table[~allowed[best]] = 0, 0, NO_CANDIDATE
+    return table
+
+
+def _by_frame(found: Sequence[Peaks], count: int) -> tuple[Array, Array]:
+    """The pitches and heights of the registers' peaks as frames by peaks, filled up with zeros."""
+    frames = np.concatenate([peaks.frames for peaks in found])
+    order = np.argsort(frames, kind="stable")
+    sizes = np.bincount(frames, minlength=count)
+    places = frames[order], np.arange(len(frames)) - np.repeat(np.cumsum(sizes) - sizes, sizes)
+    hertz, heights = np.zeros((2, count, max(sizes.max(), CANDIDATES)), np.float32)
+    hertz[places] = 1 / np.concatenate([peaks.periods for peaks in found])[order]
+    heights[places] = np.concatenate([peaks.heights for peaks in found])[order]
+    return hertz, heights
+
+
+def positions(frames: Array, hop: Fraction) -> Array:
+    """Where the centres of some spectral frames lie, counted in the frames that are used here."""
+    extra_length = max(hop - 3 * HOP, Fraction(0))
+    return frames * float(hop / HOP) + float(extra_length / 2 / HOP)
 
 
 class Periods(Extractor):
-    """Gives the tracks `period`, in seconds, and `periodicity`, from 0 to 1."""
+    """Gives the tracks "pitch candidates", and "voice level" in dB."""
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)
-        self.correlator = _correlator(analysis.rate)
-        self.before = self.correlator.length
-        self.after += self.correlator.length
+        self.framing = Framing.spectral(analysis.rate, HOP)
+        self.registers = registers(analysis.rate, analysis.settings.pitch_range[0])
+        longest = self.registers[-1]
+        self.reach = (longest.length // 2 + 3 * REACH) * longest.factor
+        self.before = self.reach + longest.factor
+        self.after = max(self.after, self.framing.length + self.reach)
 
     def measure(self, stretch: Stretch) -> Tracks:
-        framing, correlator = self.analysis.framing, self.correlator
-        starts = frame_starts(stretch, framing) + (framing.length - correlator.length) // 2
-        if not len(starts):
-            return dict.fromkeys(("period", "periodicity"), np.empty(0, np.float32))
-        samples = span(stretch, starts[0], starts[-1] + correlator.length)
-        windows = sliding_window_view(samples, correlator.length)
-        batch = min(max(BATCH_SAMPLES // max(correlator.size, LAGS), 8), len(starts))
-        padded = np.zeros((batch, correlator.size), np.float32)
-        power = np.zeros((batch, LAGS // 2 + 1), np.complex64)
-        correlation = np.empty((len(starts), correlator.lags), np.float32)
-        lags = np.empty(len(starts), np.intp)
-        for first in range(0, len(starts), batch):
-            some = slice(first, first + batch)
-            frames = windows[starts[some] - starts[0]]
-            count = len(frames)
-            correlation[some] = correlator.correlate(frames, padded[:count], power[:count])
-            lags[some] = np.where(_is_present(frames), correlator.best_lags(correlation[some]), 0)
-        period, height = correlator.periods(correlation, lags)
-        return {"period": period.astype(np.float32), "periodicity": height.astype(np.float32)}
+        centres = frame_starts(stretch, self.framing) + (self.framing.length - 1) / 2
+        table = np.empty((len(centres), CANDIDATES, 3), np.float32)
+        power = np.empty(len(centres), np.float32)
+        if len(centres):
+            origin, signals = self._signals(stretch, centres)
+            frames = stretch.cut(self.framing)
+            residues = np.vecdot(frames, frames) * (RESIDUE / self.framing.length) + POWER_FLOOR
+            for first in range(0, len(centres), BATCH):
+                some = slice(first, first + BATCH)
+                table[some], power[some] = self._rows(
+                    signals, centres[some] - origin, residues[some]
+                )
+        return {"pitch candidates": table, "voice level": decibels(power)}
 
+    def _signals(self, stretch: Stretch, centres: Array) -> tuple[int, list[Array]]:
+        """The number of a sample, and the sound from there at each register's rate."""
+        # The samples that are kept must not depend on where the stretch begins.
+        coarsest = self.registers[-1].factor
+        origin = (math.floor(centres[0]) - self.reach) // coarsest * coarsest
+        stop = math.ceil(centres[-1]) + self.reach
+        samples = stretch.mono[max(origin - stretch.offset, 0) : stop - stretch.offset]
+        outside = max(stretch.offset - origin, 0), max(stop - stretch.stop, 0)
+        if any(outside):
+            # Zeros would make a loud step out of a DC offset.
+            samples = np.pad(samples, outside, "mean", stat_length=self.reach)
+        signals, factor = [], 1
+        for register in self.registers:
+            samples, factor = decimated(samples, register.factor // factor), register.factor
+            signals.append(samples)
+        return origin, signals
 
-def _is_present(frames: Array) -> Array:
-    """Whether the middle third of each frame varies, and is not far quieter than the rest."""
-    third = frames.shape[1] // 3
-    middle = frames[:, third:-third]
-    loud: Array = 3 * np.vecdot(middle, middle) > PRESENT * np.vecdot(frames, frames)
-    varies: Array = middle.max(axis=1) > middle.min(axis=1)
-    return loud & varies
+    def _rows(self, signals: list[Array], centres: Array, residues: Array) -> tuple[Array, Array]:
+        spectra = [
+            register.spectra(samples, np.rint(centres / register.factor).astype(np.intp))
+            for register, samples in zip(self.registers, signals, strict=True)
+        ]
+        power = spectra[0].sum(axis=1)
+        floors = np.maximum(AUDIBLE * power, residues)
+        found = [
+            peaks
+            for register, each in zip(self.registers, spectra, strict=True)
+            for peaks in register.peaks(each, floors)
+        ]
+        hertz, heights = _by_frame(found, len(centres))
+        return candidates(hertz, heights, *self.analysis.settings.pitch_range), power
 
 
 EXTRACTOR = Periods

@@ -29,15 +29,13 @@ AUDIBLE = 0.1
 AMPLITUDE_FLOOR = 1e-12
 
 
-def median_pitch(fundamental: Array) -> float | None:
+def median_pitch(fundamental: Array) -> float:
     """The median over voiced frames, to a tenth of a cent, in fixed memory."""
     per_octave, octaves = 10_000, 14
     counts = np.zeros(per_octave * octaves, np.int64)
     for block in blocks(fundamental):
         steps = np.rint(np.log2(block[block > 0], dtype=np.float64) * per_octave)
         counts += np.bincount(steps.astype(np.intp), minlength=len(counts))
-    if not counts.any():
-        return None
     return float(2 ** (np.searchsorted(counts.cumsum(), counts.sum() / 2) / per_octave))
 
 
@@ -126,9 +124,10 @@ class Peaks:
 class Harmonics(Extractor):
     """Measures the voiced frames, given the fundamental of every spectral frame."""
 
-    def __init__(self, analysis: Analysis, fundamental: Array, median: float) -> None:
+    def __init__(self, analysis: Analysis, fundamental: Array) -> None:
         super().__init__(analysis)
         self.fundamental = fundamental
+        median = median_pitch(fundamental)
         length = (math.floor(PERIODS * analysis.rate / median + 0.5) + 1) | 1
         self.framing = Framing(analysis.rate, Fraction(length // 2 + 1, analysis.rate), length)
         self.size = 2 * self.framing.fft_size

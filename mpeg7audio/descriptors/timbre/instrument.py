@@ -11,7 +11,7 @@ from mpeg7audio.analysis.stretch import Stretch
 from mpeg7audio.description.kinds import members
 from mpeg7audio.description.series import Series
 from mpeg7audio.descriptors.timbre.attack import envelope_framing, measure_envelope, temporal_timbre
-from mpeg7audio.descriptors.timbre.harmonics import Harmonics, harmonic_timbre, median_pitch
+from mpeg7audio.descriptors.timbre.harmonics import Harmonics, harmonic_timbre
 
 
 class Timbre(Extractor):
@@ -35,12 +35,12 @@ class Timbre(Extractor):
             values["spectral_centroid"] = moment / power
         else:
             notes.append("no spectral centroid: every complete frame is digital silence")
-        fundamental, harmonic = measured.tracks["fundamental"], {}
-        if median := median_pitch(fundamental):
-            tracks = measured.again(Harmonics(self.analysis, fundamental, median))
+        fundamental, harmonic = measured.series.get("fundamental"), {}
+        if fundamental is not None:
+            tracks = measured.again(Harmonics(self.analysis, fundamental.values))
             harmonic = harmonic_timbre(tracks["harmonic frames"])
         if not harmonic:
-            cause = "is too short for its pitch" if median else "has no pitch"
+            cause = "has no pitch" if fundamental is None else "is too short for its pitch"
             notes.append(f"no harmonic timbre: the sound {cause}")
         values |= harmonic
         series = (
