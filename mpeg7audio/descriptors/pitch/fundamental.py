@@ -50,7 +50,7 @@ class Fundamental(Extractor):
     def _at_hop(self, tracked: Array, samples: int) -> dict[str, Array]:
         framing = self.analysis.framing
         count = max(framing.first_from(samples - framing.length + 1), 1)
-        length = max(int(tracking.BLOCK * min(periods.HOP / framing.hop, 1)), 1)
+        length = max(int(tracking.BLOCK * periods.HOP / max(framing.hop, periods.HOP)), 1)
         hertz, confidence = Spool(), Spool()
         for first in range(0, count, length):
             frames = np.arange(first, min(first + length, count))

@@ -1,128 +1,90 @@
-"""AudioTempo: beats per minute every 4 s, weighted by a reliability from 0 to 1.
+"""AudioTempo: beats per minute every 4 s, weighted by a reliability from 0 to 1, and the meter.
 
-Onset strength is the rise in level, summed over octave bands: a half-wave rectified spectral flux.
-Its autocorrelation over the 8 s around an element peaks at every multiple of the beat. The beat is
-the shortest period that is nearly as strong as the best, and its multiples refine it. An element
-with no beat holds 0 with weight 0.
+`onsets` measures the sound, `periodicity` correlates the onsets and `beat` follows the tempo. The
+reliability is the correlation over the next four beats. An element with no beat holds 0 with
+weight 0.
 """
 
+import math
 from fractions import Fraction
 
 import numpy as np
 
 from mpeg7audio.analysis.extractor import Analysis, Extracted, Extractor, Measured, Tracks
-from mpeg7audio.analysis.framing import Framing
-from mpeg7audio.analysis.peaks import refine
+from mpeg7audio.analysis.paths import cheapest_path
 from mpeg7audio.analysis.stretch import Stretch
-from mpeg7audio.description.arrays import Array, rows
-from mpeg7audio.description.bands import Bands
+from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.series import Series
-from mpeg7audio.descriptors.spectrum.envelope import band_filters
+from mpeg7audio.descriptors.rhythm import beat, meter
+from mpeg7audio.descriptors.rhythm.beat import HI_LIMIT, LO_LIMIT
+from mpeg7audio.descriptors.rhythm.onsets import FLUX, FRAME_RATE, onsets_at
+from mpeg7audio.descriptors.rhythm.periodicity import BLOCK, ELEMENT, periodicities
 
-LO_LIMIT, HI_LIMIT = 40.0, 220.0
-HOP = Fraction(4)
-# Onset frames in a second, and in the window of one element.
-FRAME_RATE = 100
-WINDOW = 8 * FRAME_RATE
-BANDS = Bands(125.0, 4000.0, Fraction(1))
-# A band's level is its power raised to this, which brings a bass drum and a snare closer.
-COMPRESSION = 0.37
-# Cymbals mostly mark divisions of the beat, so the highest bands count for less.
-BAND_WEIGHTS = np.array([0.7, 0.8, 1, 1, 1, 0.7, 0.15], np.float32)
-# A rise is measured over this many frames, and smoothed by this window.
-RISE = 2
-SMOOTHING = np.hanning(7)[1:-1] / 3
-# Onsets are limited to these shares of a strong one, so that accents and ghost notes do not count.
-GHOST_NOTE, ACCENT = 0.25, 0.47
-# Lags reach this share of the window, and three beats must fit in that.
-LONGEST_LAG = 0.75
-MULTIPLES = np.arange(1, 9)
-# The share of the best strength that a tempo needs. A very fast one is less likely, so the share
-# rises between these two tempi.
-USUAL_SHARE, VERY_FAST_SHARE = 0.64, 0.85
-FAST_BPM, VERY_FAST_BPM = 185, 200
-# The weakest correlation that is a beat, and the weakest onsets, as a share of the mean level.
-RELIABLE, DISTINCT = 0.25, 0.03
+HOP = Fraction(ELEMENT, FRAME_RATE)
+
+# The reliability that is a beat. Speech and noise reach half of the first by chance. Music that
+# holds its notes has soft onsets and a free pace, and gets the second.
+USUAL_NEED, SUSTAINED_NEED = 0.11, 0.055
+# The `Periodicity.sustain` up to which the first applies, and from which the second does.
+UNSUSTAINED, SUSTAINED = 0.1, 0.3
+# Chance correlations grow in a recording of fewer seconds than this.
+AMPLE = 30
+# What it costs, in reliability, for a beat to begin or to end.
+SWITCH_COST = 0.08
+# Under this `Periodicity.distinctness` a sound is steady, however its ripple repeats.
+STEADY = 0.035
+LEAST_WEIGHT = 0.01
 
 
-def onset_strength(levels: Array) -> Array:
-    """One value for each frame of band levels, but for the first RISE."""
-    rises = np.maximum(levels[RISE:] - levels[:-RISE], 0).sum(axis=1, dtype=np.float64)
-    return np.convolve(rises, SMOOTHING, "same")
-
-
-def _correlation_peaks(onsets: Array) -> tuple[Array, Array]:
-    """The lags and heights of the peaks in the normalised autocorrelation."""
-    products = np.fft.irfft(np.abs(np.fft.rfft(onsets, 2 * WINDOW)) ** 2)
-    energy = np.cumsum(onsets**2)
-    heads, tails = energy[::-1], energy[-1] - np.append(0, energy[:-1])
-    lags = int(LONGEST_LAG * len(onsets)) + 2
-    correlation = products[:lags] / np.sqrt(heads * tails + 1e-4 * energy[-1] ** 2 + 1e-300)[:lags]
-    left, middle, right = correlation[:-2], correlation[1:-1], correlation[2:]
-    # Importing scipy.signal for `find_peaks` would take three times as long as describing a clip.
-    tops = np.flatnonzero((middle > left) & (middle >= right) & (middle > 0))
-    offsets, heights = refine(left[tops], middle[tops], right[tops])
-    return tops + 1 + offsets, heights
-
-
-def beat(levels: Array) -> tuple[float, float]:
-    """Beats per minute and their reliability, from frames by band levels, or else zeros."""
-    if len(levels) < FRAME_RATE:
-        return 0, 0
-    onsets = onset_strength(levels)
-    if onsets.std() <= DISTINCT * levels.sum() / len(levels):
-        return 0, 0
-    usual, strong = np.percentile(onsets, (50, 99))
-    rise = strong - usual
-    onsets = np.clip(onsets, usual + GHOST_NOTE * rise, usual + ACCENT * rise)
-    lags, heights = _correlation_peaks(onsets - onsets.mean())
-    tempi = 60 * FRAME_RATE / lags
-    in_range = (tempi > 0.99 * LO_LIMIT) & (tempi < 1.01 * HI_LIMIT)
-    candidates = np.flatnonzero(in_range & (3 * lags < LONGEST_LAG * len(onsets)))
-    if not len(candidates):
-        return 0, 0
-    expected = np.outer(lags[candidates], MULTIPLES)
-    nearest = np.abs(expected[..., np.newaxis] - lags).argmin(axis=2)
-    in_time = np.abs(lags[nearest] - expected) < 1.5 + 0.5 * MULTIPLES
-    support = np.where(in_time, heights[nearest], 0)
-    # A beat goes on. An off-beat figure correlates at one lag, but not at three times that.
-    once, twice, thrice = support.T[:3]
-    strengths = np.minimum((once + twice + thrice) / 3, (once + thrice) / 2)
-    shares = np.interp(tempi[candidates], (FAST_BPM, VERY_FAST_BPM), (USUAL_SHARE, VERY_FAST_SHARE))
-    best = int((strengths >= shares * strengths.max()).argmax())
-    if strengths[best] < RELIABLE:
-        return 0, 0
-    weights = support[best] ** 2 * MULTIPLES
-    tempo = 60 * FRAME_RATE * (weights @ MULTIPLES) / (weights @ lags[nearest[best]])
-    return min(max(tempo, LO_LIMIT), HI_LIMIT), min(strengths[best], 1)
+def has_beat(reliability: Array, sustain: Array, distinctness: Array, seconds: float) -> Array:
+    """For each element. One that is in doubt goes with its neighbours."""
+    needed = np.interp(sustain, (UNSUSTAINED, SUSTAINED), (USUAL_NEED, SUSTAINED_NEED))
+    needed += USUAL_NEED * (math.sqrt(max(AMPLE / seconds, 1)) - 1)
+    steps = np.zeros((2, 2, len(reliability)))
+    steps[0, 1, 1:] = steps[1, 0, 1:] = SWITCH_COST
+    steps[:, 1] += np.where(distinctness < STEADY, 1, needed - reliability)
+    return cheapest_path(steps)[1:].astype(bool)
 
 
 class Tempo(Extractor):
-    """Uses spectra 10 ms apart, whatever the chosen hop."""
+    """Uses frames 10 ms apart, whatever the chosen hop."""
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)
-        self.framing = Framing.spectral(analysis.rate, Fraction(1, FRAME_RATE))
-        self.filters = band_filters(self.framing, BANDS)
+        self.onsets = onsets_at(analysis.rate)
+        self.before, self.after = self.onsets.before, max(self.after, self.onsets.after)
 
     def measure(self, stretch: Stretch) -> Tracks:
-        power = self.filters(stretch.power(self.framing))
-        return {"band levels": power**COMPRESSION * BAND_WEIGHTS}
+        return {"onsets": self.onsets.measure(stretch)}
 
     def finish(self, measured: Measured) -> Extracted:
-        levels, step = measured.tracks["band levels"], int(HOP * FRAME_RATE)
-        beats = []
-        for start in range(0, len(levels), step):
-            first = max(min(start - (WINDOW - step) // 2, len(levels) - WINDOW), 0)
-            beats.append(beat(rows(levels, first, first + WINDOW)))
-        tempi, reliabilities = np.array(beats, np.float32).T.copy()
-        if not reliabilities.any():
+        table = measured.tracks["onsets"]
+        # The correlations are too large to keep, so they are worked out again along the path.
+        path = beat.steadiest_path(beat.scores(each.correlations) for each in periodicities(table))
+        found = []
+        for number, each in enumerate(periodicities(table)):
+            places, flux = path[number * BLOCK :][:BLOCK], each.correlations[:, FLUX]
+            periods = beat.exact_periods(flux, beat.PERIODS[places])
+            reliability = beat.comb(flux)[np.arange(len(places)), places]
+            bars = meter.evidence(each.correlations, periods)
+            found.append((periods, reliability, each.sustain, each.distinctness, bars))
+        periods, reliability, sustain, distinctness, bars = map(
+            np.concatenate, zip(*found, strict=True)
+        )
+        beating = has_beat(reliability, sustain, distinctness, len(table) / FRAME_RATE)
+        if not beating.any():
             limits = f"{LO_LIMIT:g} and {HI_LIMIT:g} BPM"
             return Extracted(notes=(f"no tempo: the sound has no steady beat between {limits}",))
-        attributes = {"loLimit": LO_LIMIT, "hiLimit": HI_LIMIT}
-        return Extracted(
-            (Series("tempo", {"raw": tempi, "weight": reliabilities}, HOP, attributes),)
-        )
+        tempi = np.clip(60 * FRAME_RATE / periods, LO_LIMIT, HI_LIMIT)
+        weights = np.clip(reliability, LEAST_WEIGHT, 1)
+        fields = {
+            "raw": np.where(beating, tempi, 0).astype(np.float32),
+            "weight": np.where(beating, weights, 0).astype(np.float32),
+        }
+        attributes: dict[str, str | float] = {"loLimit": LO_LIMIT, "hiLimit": HI_LIMIT}
+        if signature := meter.clear_meter(bars[beating]):
+            attributes["Meter"] = signature
+        return Extracted((Series("tempo", fields, HOP, attributes),))
 
 
 EXTRACTOR = Tempo
