@@ -14,6 +14,7 @@ from mpeg7audio.analysis.extractor import Analysis, Extracted, Extractor, Measur
 from mpeg7audio.analysis.paths import cheapest_path
 from mpeg7audio.analysis.stretch import Stretch
 from mpeg7audio.description.arrays import Array
+from mpeg7audio.description.meters import METER
 from mpeg7audio.description.series import Series
 from mpeg7audio.descriptors.rhythm import beat, meter
 from mpeg7audio.descriptors.rhythm.beat import HI_LIMIT, LO_LIMIT
@@ -83,7 +84,7 @@ class Tempo(Extractor):
         }
         attributes: dict[str, str | float] = {"loLimit": LO_LIMIT, "hiLimit": HI_LIMIT}
         if signature := meter.clear_meter(bars[beating]):
-            attributes["Meter"] = signature
+            attributes[METER] = signature
         return Extracted((Series("tempo", fields, HOP, attributes),))
 
 

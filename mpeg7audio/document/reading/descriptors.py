@@ -14,6 +14,7 @@ from mpeg7audio.description.kinds import (
     is_measure_name,
     measure_kind,
 )
+from mpeg7audio.description.meters import METER, METER_PARTS, is_meter
 from mpeg7audio.description.series import FIELDS, Series
 from mpeg7audio.description.times import format_duration, parse_duration
 from mpeg7audio.document.dialects.descriptors import (
@@ -40,6 +41,7 @@ from mpeg7audio.document.tree import (
     Element,
     attributes_of,
     children,
+    count_in,
     field_axes,
     name_of,
     number_in,
@@ -105,6 +107,8 @@ def _read_tool(document: Document, tool: Element, start: Fraction) -> list[Found
     shared: Attributes = {"SoundModelRef": model} if model else {}
     if container := CONTAINER_BY_TYPE.get(name):
         shared |= {key: tool.get(key) for key in container.attributes if tool.get(key)}
+    if name == "AudioTempoType" and (meter := _meter(tool)):
+        shared[METER] = meter
     found = []
     for part, kind in parts:
         try:
@@ -116,6 +120,13 @@ def _read_tool(document: Document, tool: Element, start: Fraction) -> list[Found
         if shared:
             each.series = replace(each.series, attributes={**each.series.attributes, **shared})
     return found
+
+
+def _meter(tool: Element) -> str | None:
+    """Such as "3/4". One that the schema does not allow stays in the document, unread."""
+    numbers = (count_in(text_at(tool, f"{METER}/{part}")) for part in METER_PARTS)
+    meter = "/".join(map(str, numbers))
+    return meter if is_meter(meter) else None
 
 
 def _own_measure(tool: Element) -> Iterator[tuple[Element, Kind]]:

@@ -3,13 +3,14 @@
 from collections.abc import Iterable, Mapping
 
 from mpeg7audio.description.kinds import CONTAINERS, KINDS, QUALITY_ATTRIBUTES, Container, Kind
+from mpeg7audio.description.meters import METER, METER_PARTS, is_meter
 from mpeg7audio.description.series import FIELDS, Scaling, Series
 from mpeg7audio.description.times import format_duration, parse_duration
 from mpeg7audio.document.dialects.shapes import DEFAULT_HOP
 from mpeg7audio.document.names import EXTENSION_PREFIX
 from mpeg7audio.document.tree import Element, children, count_in, name_of
 from mpeg7audio.document.writing.draft import Draft, InvalidOutputError
-from mpeg7audio.document.writing.editing import add, dissolve, ensure, put_attribute
+from mpeg7audio.document.writing.editing import add, dissolve, ensure, put, put_attribute
 
 # Attributes of a series in Python that are child elements in XML. StateRef is a list of URIs.
 REFERENCES = ("StateRef", "SoundModelRef")
@@ -73,7 +74,20 @@ def _add_container(
         part = add(element, str(kind.element), xsi_type=kind.xml_type if kind.borrowed else None)
         write_series(draft, part, series, shared)
     _add_model_reference(element, parts[0])
+    put_meter(element, parts[0].attributes.get(METER))
     return element
+
+
+def put_meter(scheme: Element, meter: object) -> None:
+    """Make an AudioTempo state a meter such as "3/4", or none."""
+    if meter is None:
+        for element in children(scheme, METER):
+            dissolve(element)
+    elif is_meter(meter):
+        for part, number in zip(METER_PARTS, str(meter).split("/"), strict=True):
+            put(scheme, f"{METER}/{part}", number)
+    else:
+        raise InvalidOutputError(f"a meter is written like 3/4 or 6/8, not {meter!r:.60}")
 
 
 def _add_model_reference(element: Element, series: Series) -> None:
@@ -84,7 +98,7 @@ def _add_model_reference(element: Element, series: Series) -> None:
 def write_series(draft: Draft, element: Element, series: Series, omit: Iterable[str] = ()) -> None:
     """Fill a new descriptor's element with its attributes and numbers."""
     for name, value in series.attributes.items():
-        if name not in (*omit, *REFERENCES):
+        if name not in (*omit, *REFERENCES, METER):
             put_attribute(element, name, value)
     tag = data_tag(series)
     hop = None if series.hop is None else format_duration(series.hop)
