@@ -153,3 +153,8 @@ def band(tuning):
         part = speaker.samples[number * speaker.rate // 2 :][: SECONDS * speaker.rate]
         voice = np.resize(soxr.resample(part, speaker.rate, RATE), len(samples))
         yield _clip(name, "band", samples + 0.7 * voice * samples.std() / voice.std(), bpm, bar)
+
+
+def all_music(tuning):
+    """Every group."""
+    return [*music(tuning), *band(tuning), *classical(tuning)]

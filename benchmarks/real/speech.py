@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from benchmarks.known_signals import FRAME_CENTRE
 from benchmarks.real.store import Clip, cached, data_set, debian, decode
 
 RATE = 16000
@@ -68,6 +69,17 @@ def votes(samples):
     ]
     count = len(samples) // hop
     return np.array([np.pad(np.maximum(track, 0), (0, count))[:count] for track in tracks])
+
+
+def majority(answers):
+    """The reference for each 10 ms frame: 0 if unvoiced, and NaN if no two trackers agree."""
+    reaper, rapt, swipe = answers
+    # RAPT dates a value by the start of its window, which is a step before the others' centre.
+    low, middle, high = np.sort([reaper, np.append(0, rapt[:-1]), swipe], axis=0)
+    pitch = np.where(low > 0, middle, np.sqrt(middle * high))
+    agree = (high < 1.2 * middle) | (middle < 1.2 * low)
+    every_step = np.where(middle > 0, np.where(agree, pitch, np.nan), 0)
+    return every_step[round(FRAME_CENTRE / STEP) :: round(0.01 / STEP)]
 
 
 @cached

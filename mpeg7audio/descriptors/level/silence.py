@@ -1,51 +1,57 @@
-"""Silence: a segment for each quiet stretch of at least 0.3 s.
+"""Silence: a segment for each pause of at least 0.3 s.
 
-A 10 ms block is quiet if its power, less any DC offset, is 40 dB under that of the loudest block.
-The threshold is kept between -80 and -50 dB of full scale.
+Each stretch gives the power of its 10 ms blocks, and the lulls from which `noise_floor` works.
+`pauses` decides.
 """
 
-from collections.abc import Iterator
+import math
 from fractions import Fraction
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from mpeg7audio.analysis.cutting import Blocks, block_framing
+from mpeg7audio.analysis.cutting import row_means
 from mpeg7audio.analysis.extractor import Analysis, Extracted, Extractor, Measured, Tracks
-from mpeg7audio.analysis.filters import POWER_FLOOR
+from mpeg7audio.analysis.framing import Framing
 from mpeg7audio.analysis.stretch import Stretch
-from mpeg7audio.description.arrays import Array, blocks
+from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.description import Segment, Silence
+from mpeg7audio.descriptors.level import noise_floor
+from mpeg7audio.descriptors.level.noise_floor import LULL, SECOND
+from mpeg7audio.descriptors.level.pauses import pauses
+from mpeg7audio.descriptors.level.tonality import tonality_at
 
-BLOCK = Fraction(1, 100)
-SHORTEST = Fraction(3, 10)
-UNDER_LOUDEST = 1e-4
-LOWEST_THRESHOLD, HIGHEST_THRESHOLD = 1e-8, 1e-5
-# Confidence rises from 0.5 at the threshold to 1 at this many dB under it.
-CERTAIN_MARGIN = 20
-
-
-def quiet_threshold(loudest: float) -> float:
-    """The power under which a block is quiet, from that of the loudest block."""
-    return min(max(loudest * UNDER_LOUDEST, LOWEST_THRESHOLD), HIGHEST_THRESHOLD)
-
-
-def confidence(power: float, threshold: float) -> float:
-    """How sure it is that a stretch of this mean power is silent, from 0.5 to 1."""
-    margin = 10 * np.log10(threshold / max(power, POWER_FLOOR))
-    return round(float(min(0.5 + 0.5 * margin / CERTAIN_MARGIN, 1)), 2)
+BLOCK = Fraction(1, SECOND)
+SHORTEST = LULL * BLOCK
+# The bass is the means of this many parts of a block.
+PARTS = 10
+# The treble is the difference between samples about one period of this frequency apart.
+TREBLE = 8000
+# Blocks in one step of the work. More would leave the cache.
+BATCH = 256
 
 
-def quiet_runs(power: Array, threshold: float, shortest: int) -> Iterator[tuple[int, int]]:
-    """The first and stop of each run of at least `shortest` values under the threshold."""
-    first = offset = 0
-    for block in blocks(power):
-        loud = np.flatnonzero(block >= threshold) + offset
-        firsts = np.append(first, loud + 1)
-        long = np.flatnonzero(loud - firsts[:-1] >= shortest)
-        yield from zip(firsts[long].tolist(), loud[long].tolist(), strict=True)
-        first, offset = int(firsts[-1]), offset + len(block)
-    if offset - first >= shortest:
-        yield first, offset
+def block_powers(frames: Array, lag: int) -> Array:
+    """Blocks by bands, from blocks by samples: the power less any DC offset, bass, and treble."""
+    length = frames.shape[1]
+    parts = np.arange(length)[:, np.newaxis] * PARTS // length == np.arange(PARTS)
+    averaging = (parts / np.maximum(parts.sum(axis=0), 1)).astype(np.float32)
+    powers = np.empty((len(frames), noise_floor.BANDS), np.float32)
+    for first in range(0, len(frames), BATCH):
+        some = frames[first : first + BATCH]
+        # Taking the first sample away leaves nothing of a constant, not even rounding.
+        centred = some - some[:, :1]
+        bass = centred @ averaging
+        bass -= row_means(bass)
+        treble = some[:, lag:] - some[:, :-lag]
+        powers[first : first + BATCH] = np.column_stack(
+            [
+                np.vecdot(centred, centred) / length - row_means(centred)[:, 0] ** 2,
+                np.vecdot(bass, bass) / PARTS,
+                np.vecdot(treble, treble) / length,
+            ]
+        )
+    return powers
 
 
 class SilentSegments(Extractor):
@@ -55,22 +61,44 @@ class SilentSegments(Extractor):
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)
-        self.framing = block_framing(analysis.rate, BLOCK)
+        self.framing = Framing(analysis.rate, BLOCK, max(analysis.rate // SECOND, 1))
+        self.tonality = tonality_at(analysis.rate)
+        self.lag = max(round(analysis.rate / TREBLE), 1)
+        self.after = max(self.after, math.ceil((SECOND + LULL + 1) * self.framing.step))
 
     def measure(self, stretch: Stretch) -> Tracks:
-        cut = Blocks.of(stretch, self.framing)
-        return {"varying power": cut.mean_square(stretch.mono) - cut.mean(stretch.mono) ** 2}
+        own = stretch.frames(self.framing)
+        # The lull of this stretch's last second may lie in the next stretch.
+        complete = self.framing.first_from(stretch.stop - self.framing.length + 1)
+        numbers = range(own.start, min(own.stop + SECOND + LULL, complete))
+        powers = block_powers(self.framing.cut(stretch.mono, stretch.offset, numbers), self.lag)
+        seconds = np.arange(-own.start % SECOND, min(len(own), len(powers) - LULL + 1), SECOND)
+        lulls = np.empty((0, noise_floor.COLUMNS), np.float32)
+        if len(seconds):
+            edges = self.framing.starts(numbers) - stretch.offset
+            lulls = self._lulls(stretch.mono, edges, powers, seconds)
+        return {"block powers": powers[: len(own)], "lulls": lulls}
+
+    def _lulls(self, samples: Array, edges: Array, powers: Array, seconds: Array) -> Array:
+        """For the seconds that begin at these blocks."""
+        starts = noise_floor.quietest_starts(powers[:, 0], seconds)
+        frames = sliding_window_view(samples, self.tonality.length)[edges[starts]]
+        of_lulls = sliding_window_view(powers, LULL, axis=0)[starts]
+        loudest = np.maximum.reduceat(powers[: seconds[-1] + SECOND, 0], seconds)
+        return noise_floor.lull_table(of_lulls, self.tonality(frames), loudest)
 
     def finish(self, measured: Measured) -> Extracted:
-        power = measured.tracks["varying power"]
-        threshold = quiet_threshold(float(max(block.max() for block in blocks(power))))
+        powers, lulls = measured.tracks["block powers"], measured.tracks["lulls"]
+        if len(powers) < LULL:
+            return Extracted()
+        # A last second that is too short for a lull of its own takes the one before.
+        lulls = np.pad(lulls, ((0, 1), (0, 0)), "edge")
         duration = Fraction(measured.samples, self.analysis.rate)
         segments = []
-        for first, stop in quiet_runs(power, threshold, int(SHORTEST / BLOCK)):
-            level = sum(float(block.sum()) for block in blocks(power[first:stop])) / (stop - first)
+        for first, stop, confidence in pauses(powers, lulls):
             start = first * BLOCK
-            end = duration if stop == len(power) else stop * BLOCK
-            silence = Silence(confidence(level, threshold), SHORTEST)
+            end = duration if stop == len(powers) else stop * BLOCK
+            silence = Silence(confidence, SHORTEST)
             segments.append(Segment(start, end - start, criteria="silence", silence=silence))
         return Extracted(segments=tuple(segments))
 

@@ -25,11 +25,19 @@ OCTAVES = np.log2(TEMPI / USUAL_TEMPO)
 TEETH = (1, 2, 3, 4)
 DIVISIONS = (1 / 2, 1 / 3, 2 / 3)
 
-# The weights of the score. They were fitted by logistic regression to the tuning half of the music
-# in `benchmarks.real`, so a score is a logarithm of odds.
-COMB, UNUSUAL = 5.5, -3.4
-ON_BEAT, DIVIDED, DIVIDED_TWICE, FASTER = 6.1, 12.9, 4.6, 9.4
-ACCENTS_ON_BEAT, ACCENTS_BETWEEN, BASS_BY_BAR = 10.6, -7.8, 9.6
+# What each of the `cues` adds to the logarithm of a tempo's odds. `benchmarks.real.tempo_weights`
+# fits them by logistic regression.
+WEIGHTS = {
+    "comb": 5.5,
+    "unusual": -3.4,
+    "on the beat": 6.1,
+    "divided": 12.9,
+    "divided twice": 4.6,
+    "faster": 9.4,
+    "accents on the beat": 10.6,
+    "accents between": -7.8,
+    "bass by the bar": 9.6,
+}
 # The best comb of onsets that are mere chance, and of those whose divisions can be trusted.
 CHANCE, CLEAR = 0.05, 0.4
 
@@ -44,8 +52,8 @@ def comb(correlations: Array) -> Array:
     return np.asarray(np.mean([at_lags(correlations, n * PERIODS) for n in TEETH], axis=0))
 
 
-def scores(correlations: Array) -> Array:
-    """Elements by TEMPI, from elements by signals by lags."""
+def cues(correlations: Array) -> dict[str, Array]:
+    """Each is elements by TEMPI, from elements by signals by lags."""
     flux, accents, bass = (correlations[:, signal] for signal in (FLUX, ACCENTS, BASS))
 
     def after(beats: float, signal: Array) -> Array:
@@ -56,14 +64,25 @@ def scores(correlations: Array) -> Array:
 
     combed = comb(flux)
     best = np.maximum(combed.max(axis=1, keepdims=True), CHANCE)
-    pulse = COMB * combed / best + UNUSUAL * OCTAVES**2
-    # Every slower level is divided too, so of those that are, the faster is the likelier beat.
-    divided = ON_BEAT * after(1, flux) + DIVIDED * between(flux) + DIVIDED_TWICE * after(0.25, flux)
-    level = np.minimum(best / CLEAR, 1) * (divided / best + FASTER * OCTAVES)
-    accented = ACCENTS_ON_BEAT * comb(accents) + ACCENTS_BETWEEN * between(accents)
-    bars = np.maximum(after(2, bass) + after(4, bass), after(3, bass) + after(6, bass)) / 2
-    total: Array = pulse + level + accented + BASS_BY_BAR * bars
-    return total
+    trust = np.minimum(best / CLEAR, 1)
+    duple, triple = after(2, bass) + after(4, bass), after(3, bass) + after(6, bass)
+    return {
+        "comb": combed / best,
+        "unusual": np.broadcast_to(OCTAVES**2, combed.shape),
+        "on the beat": trust * after(1, flux) / best,
+        "divided": trust * between(flux) / best,
+        "divided twice": trust * after(1 / 4, flux) / best,
+        # Every slower level is divided too, so of those that are, the faster is likelier.
+        "faster": trust * OCTAVES,
+        "accents on the beat": comb(accents),
+        "accents between": between(accents),
+        "bass by the bar": np.maximum(duple, triple) / 2,
+    }
+
+
+def scores(correlations: Array) -> Array:
+    """Elements by TEMPI."""
+    return np.asarray(sum(WEIGHTS[name] * cue for name, cue in cues(correlations).items()))
 
 
 def steadiest_path(blocks_of_scores: Iterable[Array]) -> Array:
