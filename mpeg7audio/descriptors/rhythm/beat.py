@@ -34,9 +34,9 @@ WEIGHTS = {
     "divided": 12.9,
     "divided twice": 4.6,
     "faster": 9.4,
-    "accents on the beat": 10.6,
+    "accents on the beat": 10.7,
     "accents between": -7.8,
-    "bass by the bar": 9.6,
+    "bass by the bar": 9.4,
 }
 # The best comb of onsets that are mere chance, and of those whose divisions can be trusted.
 CHANCE, CLEAR = 0.05, 0.4

@@ -23,13 +23,12 @@ from mpeg7audio.descriptors.rhythm.periodicity import BLOCK, ELEMENT, periodicit
 
 HOP = Fraction(ELEMENT, FRAME_RATE)
 
-# The reliability that is a beat. Speech and noise reach half of the first by chance. Music that
-# holds its notes has soft onsets and a free pace, and gets the second.
-USUAL_NEED, SUSTAINED_NEED = 0.11, 0.055
-# The `Periodicity.sustain` up to which the first applies, and from which the second does.
-UNSUSTAINED, SUSTAINED = 0.1, 0.3
-# Chance correlations grow in a recording of fewer seconds than this.
-AMPLE = 30
+# The reliability that is a beat, at three values of `Periodicity.sustain`. The syllables of speech
+# are often nearly regular, and noise reaches 0.06 by chance. Music that holds its notes has a beat
+# even if its onsets are soft and its pace is free.
+SUSTAINS, NEEDS = (-0.3, 0.05, 0.25), (0.15, 0.1, 0.035)
+# Chance correlations grow from this size in a recording of fewer seconds than this.
+CHANCE, AMPLE = 0.11, 30
 # What it costs, in reliability, for a beat to begin or to end.
 SWITCH_COST = 0.08
 # Under this `Periodicity.distinctness` a sound is steady, however its ripple repeats.
@@ -39,8 +38,8 @@ LEAST_WEIGHT = 0.01
 
 def has_beat(reliability: Array, sustain: Array, distinctness: Array, seconds: float) -> Array:
     """For each element. One that is in doubt goes with its neighbours."""
-    needed = np.interp(sustain, (UNSUSTAINED, SUSTAINED), (USUAL_NEED, SUSTAINED_NEED))
-    needed += USUAL_NEED * (math.sqrt(max(AMPLE / seconds, 1)) - 1)
+    needed = np.interp(sustain, SUSTAINS, NEEDS)
+    needed += CHANCE * (math.sqrt(max(AMPLE / seconds, 1)) - 1)
     steps = np.zeros((2, 2, len(reliability)))
     steps[0, 1, 1:] = steps[1, 0, 1:] = SWITCH_COST
     steps[:, 1] += np.where(distinctness < STEADY, 1, needed - reliability)
