@@ -1,11 +1,14 @@
 """Half a minute of each of some hundreds of pieces, with a tempo where one is known."""
 
+import io
+import zipfile
 from dataclasses import dataclass
+from pathlib import Path
 
 import numpy as np
 
 from benchmarks.real.speech import speech
-from benchmarks.real.store import Clip, cached, data_set, debian, decode, is_for_tuning, play
+from benchmarks.real.store import Clip, cached, data_set, debian, decode, play
 from benchmarks.real.styles import performances
 
 RATE = 22050
@@ -14,16 +17,23 @@ FONT = "sf2/FluidR3_GM.sf2"
 TOLERANCE = 0.04
 
 MIDI_FOLDERS = ("games/openttd", "games/simutrans", "planetblupi")
-RECORDED_FOLDERS = """
+TUNING_FOLDERS = """
     asterisk/moh games/etr/music games/fillets-ng/music games/frozen-bubble/snd
     games/hedgewars/Data/Music games/lincity-ng/music games/singularity games/supertux2/music
     games/wesnoth games/xmoto scummvm/drascula
 """.split()
+HELD_OUT_FOLDERS = ("games/asc", "games/warzone2100")
+HELD_OUT_ARCHIVES = ("games/nexuiz/data/music.pk3", "games/ufoai/base/0music.pk3")
+SOUND_SUFFIXES = (".mp3", ".ogg", ".opus", ".wav")
 SMALLEST_PIECE = 700_000
 # Works in music21's corpus, and the General MIDI programs that take turns to play them.
-SCORES = """
+TUNING_SCORES = """
     mozart/k458 mozart/k545 mozart/k155 mozart/k80 mozart/k156 haydn/opus74no1 haydn/opus1no1
     corelli chopin joplin handel schumann_clara/polonaise bach/bwv10 bach/bwv11
+""".split()
+HELD_OUT_SCORES = """
+    opus18no1/movement1.mxl opus18no1/movement2.mxl opus18no1/movement3.mxl schumann_robert/opus4
+    h186.mxl Lindenbaum bach/bwv26
 """.split()
 PROGRAMS = (0, 48, 40, 0, 49, 71)
 
@@ -112,33 +122,44 @@ def classical(tuning):
     """Each score on three instruments, at three tempi."""
     from music21.corpus import getCorePaths
 
-    paths = [path for path in sorted(getCorePaths()) if any(s in str(path) for s in SCORES)]
+    wanted = TUNING_SCORES if tuning else HELD_OUT_SCORES
+    paths = [path for path in sorted(getCorePaths()) if any(s in str(path) for s in wanted)]
     chorales = [path for path in paths if path.parent.name == "bach"]
     for number, path in enumerate([path for path in paths if path not in chorales[8:]]):
-        if is_for_tuning("/".join(path.parts[-2:])) == tuning:
-            random = np.random.default_rng(number)
-            for turn in range(3):
-                yield _performance(path, PROGRAMS[(number + 2 * turn) % len(PROGRAMS)], random)
+        random = np.random.default_rng(number)
+        for turn in range(3):
+            yield _performance(path, PROGRAMS[(number + 2 * turn) % len(PROGRAMS)], random)
+
+
+def _recordings(tuning):
+    """Each piece's name, and its path or open file. Of copies under one name, the last counts."""
+    pieces = {}
+    for folder in TUNING_FOLDERS if tuning else HELD_OUT_FOLDERS:
+        for path in sorted((debian() / folder).rglob("*")):
+            if path.suffix in SOUND_SUFFIXES and path.stat().st_size > SMALLEST_PIECE:
+                pieces[path.stem] = path
+    yield from pieces.items()
+    for name in () if tuning else HELD_OUT_ARCHIVES:
+        with zipfile.ZipFile(debian() / name) as archive:
+            for member in archive.infolist():
+                if member.filename.endswith(".ogg") and member.file_size > SMALLEST_PIECE:
+                    yield Path(member.filename).stem, io.BytesIO(archive.read(member))
 
 
 @cached
 def music(tuning):
-    """In four groups. The tempo of "recorded" is model-labelled, and the others' is written."""
+    """The tempo of "recorded" is model-labelled. The other groups' is written, and is for tuning."""
+    for name, source in _recordings(tuning):
+        samples = decode(source, RATE, 20, SECONDS)
+        if len(samples) == SECONDS * RATE:
+            yield _clip(name, "recorded", samples)
+    if not tuning:
+        return
     for folder in MIDI_FOLDERS:
-        for path in sorted((debian() / folder).rglob("*.mid")):
-            if is_for_tuning(path.stem) == tuning and (clip := _midi_clip(path)):
-                yield clip
-    for folder in RECORDED_FOLDERS:
-        for path in sorted((debian() / folder).rglob("*.[ow][ga][gv]")):
-            if path.stat().st_size > SMALLEST_PIECE and is_for_tuning(path.stem) == tuning:
-                samples = decode(path, RATE, 20, SECONDS)
-                if len(samples) == SECONDS * RATE:
-                    yield _clip(path.stem, "recorded", samples)
+        yield from filter(None, map(_midi_clip, sorted((debian() / folder).rglob("*.mid"))))
     for name, group in (("tempo-fof", "rock"), ("tempo-mdb", "drums")):
         for row in data_set(name):
-            path = row["file"]
-            if is_for_tuning(row["label"] if group == "rock" else path.stem) == tuning:
-                yield _clip(path.stem, group, decode(path, RATE), float(row["bpm"]))
+            yield _clip(row["file"].stem, group, decode(row["file"], RATE), float(row["bpm"]))
 
 
 @cached

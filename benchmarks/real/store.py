@@ -5,7 +5,6 @@ import os
 import pickle
 import subprocess
 import sys
-import zlib
 from dataclasses import dataclass
 from functools import wraps
 from pathlib import Path
@@ -21,6 +20,7 @@ PACKAGES = """
     fluid-soundfont-gm frozen-bubble-data hedgewars-data lincity-ng-data mma
     musescore-general-soundfont-small openttd-openmsx planetblupi-music-midi pocketsphinx-testdata
     simutrans-data singularity-music supertux-data wesnoth-1.16-music xmoto-data
+    asc-music nexuiz-music ufoai-music warzone2100-music
 """.split()
 ALL_SOUND_OFF = 120
 
@@ -50,11 +50,6 @@ def data_set(name):
         return [{**row, "file": folder / row["file"]} for row in csv.DictReader(file)]
 
 
-def is_for_tuning(piece):
-    """A fixed split by name, so that no piece is on both sides."""
-    return zlib.crc32(piece.encode()) % 2 == 0
-
-
 def cached(make):
     """Keep the result of `make(tuning)` beside the packages."""
 
@@ -70,11 +65,11 @@ def cached(make):
 
 
 def decode(path, rate, start=0, seconds=None):
-    """Part of a file as mono samples."""
+    """Part of a file, or of an open one, as mono samples."""
     import av
 
     resampler, parts, count = av.AudioResampler("flt", "mono", rate), [], 0
-    with av.open(str(path), metadata_errors="ignore") as container:
+    with av.open(path, metadata_errors="ignore") as container:
         if start:
             container.seek(round(start * av.time_base))
         for frame in container.decode(audio=0):

@@ -7,10 +7,10 @@ import sys
 
 import numpy as np
 
-from benchmarks.real.store import debian, is_for_tuning
+from benchmarks.real.store import debian
 
 # The usual tempi of each style, and its files in MMA's library.
-STYLES = {
+TUNING_STYLES = {
     (60, 85): """stdlib/ballad stdlib/popballad stdlib/pianoballad stdlib/slowblues stdlib/slowjazz
         stdlib/slowcountry stdlib/rb-ballad stdlib/guitarballad casio/16beatballad1 zoom/bald
         casio/16beatballad2 casio/16beatballad3 casio/8beatballad1 casio/8beatballad2 zoom/reggae
@@ -30,6 +30,18 @@ STYLES = {
         stdlib/swing stdlib/bebop stdlib/bigband stdlib/jazzwaltz stdlib/50srock stdlib/jive
         stdlib/ska stdlib/dixie stdlib/westernswing stdlib/frenchwaltz stdlib/vienesewaltz
         yamaha/jazzswing yamaha/jazztrio zoom/mtl zoom/punk zoom/jazz zoom/hrk""",
+}
+HELD_OUT_STYLES = {
+    (60, 85): """stdlib/rockballad stdlib/folkballad stdlib/stringballad stdlib/slowbolero
+        stdlib/slowbroadway stdlib/slowspiritual stdlib/hymn stdlib/lullaby casio/slowbigband""",
+    (82, 110): """stdlib/bluefolk stdlib/hillcountry stdlib/jazzrock stdlib/lfusion stdlib/rhumba
+        stdlib/mellowjazz stdlib/dsoul casio/latinfusion zoom/trip zoom/fus16 zoom/beat16""",
+    (105, 140): """stdlib/60srock stdlib/8beat stdlib/beguine stdlib/boneym stdlib/bubblerock
+        stdlib/calypso stdlib/trance stdlib/jazzguitar casio/60spop casio/60ssoul casio/techno
+        casio/electricpop casio/worldpop casio/digitalrock zoom/house zoom/cntry zoom/beat8""",
+    (135, 190): """stdlib/boggiewoggie stdlib/fastblues stdlib/fastswing stdlib/fastwaltz
+        stdlib/fastjazzwaltz stdlib/modernjazz stdlib/twist casio/fastbigband yamaha/jazzbasie
+        yamaha/jazzbouncy zoom/ska zoom/thr""",
 }
 CHORDS = "C C F G7 Am Dm G7 C Em Am F G7".split()
 BARS = 36
@@ -57,10 +69,8 @@ def performances(tuning, seconds):
     """The name, mido.MidiFile, tempo and beats in a bar of each style on one side of the split."""
     import mido
 
-    for tempi, libraries in STYLES.items():
+    for tempi, libraries in (TUNING_STYLES if tuning else HELD_OUT_STYLES).items():
         for library in libraries.split():
-            if is_for_tuning(library) != tuning:
-                continue
             random = np.random.default_rng(list(library.encode()))
             midi, bar = _arranged(library, random)
             bpm, cycle = random.uniform(*tempi), random.uniform(10, 25)

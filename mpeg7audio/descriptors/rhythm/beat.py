@@ -28,23 +28,29 @@ DIVISIONS = (1 / 2, 1 / 3, 2 / 3)
 # What each of the `cues` adds to the logarithm of a tempo's odds. `benchmarks.real.tempo_weights`
 # fits them by logistic regression.
 WEIGHTS = {
-    "comb": 5.5,
-    "unusual": -3.4,
-    "on the beat": 6.1,
-    "divided": 12.9,
-    "divided twice": 4.6,
-    "faster": 9.4,
-    "accents on the beat": 10.7,
-    "accents between": -7.8,
-    "bass by the bar": 9.4,
+    "comb": -4.2,
+    "loose comb": 17.6,
+    "unusual": -2.4,
+    "unusual and faint": -5.0,
+    "divided": 10.1,
+    "divided twice": 5.1,
+    "faster": 4.9,
+    "accents on the beat": 10.8,
+    "accents between": -8.5,
+    "bass by the bar": 11.4,
+    "bass by two bars": 4.5,
 }
+# The loose comb, for a pace that wavers, is the comb blurred over this many octaves of tempo.
+LOOSENESS = 1 / 32
+_BLUR = np.exp(-0.5 * ((OCTAVES[:, np.newaxis] - OCTAVES) / LOOSENESS) ** 2)
+_BLUR /= _BLUR.sum(axis=0)
 # The best comb of onsets that are mere chance, and of those whose divisions can be trusted.
 CHANCE, CLEAR = 0.05, 0.4
 
 # What a path pays for each octave of a change of tempo, and at most for one change.
-DRIFT_COST, CHANGE_COST = 150, 25
+DRIFT_COST, CHANGE_COST = 150, 35
 # The true period is looked for within this share of the path's.
-SLACK = 0.012
+SLACK = 0.015
 
 
 def comb(correlations: Array) -> Array:
@@ -68,15 +74,18 @@ def cues(correlations: Array) -> dict[str, Array]:
     duple, triple = after(2, bass) + after(4, bass), after(3, bass) + after(6, bass)
     return {
         "comb": combed / best,
+        "loose comb": combed @ _BLUR / best,
         "unusual": np.broadcast_to(OCTAVES**2, combed.shape),
-        "on the beat": trust * after(1, flux) / best,
+        "unusual and faint": (1 - trust) * OCTAVES**2,
         "divided": trust * between(flux) / best,
         "divided twice": trust * after(1 / 4, flux) / best,
         # Every slower level is divided too, so of those that are, the faster is likelier.
         "faster": trust * OCTAVES,
-        "accents on the beat": comb(accents),
-        "accents between": between(accents),
+        "accents on the beat": after(1, accents),
+        # A few accents off the beat are usual. Only if they are regular is the beat faster.
+        "accents between": np.maximum(between(accents), 0) ** 2,
         "bass by the bar": np.maximum(duple, triple) / 2,
+        "bass by two bars": after(8, bass),
     }
 
 
@@ -103,6 +112,12 @@ def steadiest_path(blocks_of_scores: Iterable[Array]) -> Array:
     for element in range(len(path) - 1, 0, -1):
         path[element - 1] = rows(pointers, element, element + 1)[0, path[element]]
     return path
+
+
+def reliabilities(flux: Array, places: Array) -> Array:
+    """Each element's best comb at about its place in TEMPI."""
+    about = np.abs(OCTAVES - OCTAVES[places, np.newaxis]) < np.log2(1 + SLACK)
+    return np.asarray(np.max(comb(flux), axis=1, where=about, initial=-1))
 
 
 def exact_periods(flux: Array, periods: Array) -> Array:

@@ -65,7 +65,7 @@ class Tempo(Extractor):
         for number, each in enumerate(periodicities(table)):
             places, flux = path[number * BLOCK :][:BLOCK], each.correlations[:, FLUX]
             periods = beat.exact_periods(flux, beat.PERIODS[places])
-            reliability = beat.comb(flux)[np.arange(len(places)), places]
+            reliability = beat.reliabilities(flux, places)
             bars = meter.evidence(each.correlations, periods)
             found.append((periods, reliability, each.sustain, each.distinctness, bars))
         periods, reliability, sustain, distinctness, bars = map(
