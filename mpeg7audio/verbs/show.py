@@ -9,7 +9,8 @@ from mpeg7audio.batch.destination import Destination
 from mpeg7audio.batch.inputs import Input
 from mpeg7audio.batch.outcomes import Watch
 from mpeg7audio.batch.outputs import Receipted
-from mpeg7audio.description.description import Description
+from mpeg7audio.description.contents_as_segments import with_contents
+from mpeg7audio.description.description import Description, MissingDescriptorError
 from mpeg7audio.document.names import is_document
 from mpeg7audio.errors import InputError, UsageError
 from mpeg7audio.files import StrPath, is_gzipped, suffix_of
@@ -22,6 +23,7 @@ from mpeg7audio.verbs.outputs import output_for
 from mpeg7audio.verbs.selection import Selection
 
 if TYPE_CHECKING:
+    from mpeg7audio.validation.report import Report
     from mpeg7audio.verbs.model import Model
 
 _PAGES, _FIGURES = ("html", "htm"), ("png", "svg")
@@ -67,7 +69,7 @@ def show(
 
 
 def _summary(selection: Selection, source: Input, threads: int) -> str:
-    return summary_text(selection.description(source, threads))
+    return summary_text(with_contents(selection.description(source, threads)))
 
 
 def _draw(
@@ -79,26 +81,49 @@ def _draw(
     threads: int,
 ) -> str:
     output = output_for(source, destination, Receipted("show"), force)
-    description = selection.description(source, threads)
+    is_page, folder = suffix_of(output.path) in _PAGES, os.path.dirname(output.path)
+    try:
+        description = with_contents(selection.description(source, threads))
+    except InputError as error:
+        # A document that cannot be read is still a failure, but its page shows what is wrong.
+        page = _page_of_unreadable(source, error) if is_page else None
+        if page is None:
+            raise
+        destination.prepare(source)
+        output.write([page.encode()])
+        raise InputError(error.path, f"{error.cause}; {output.path} shows only that") from error
     destination.prepare(source)
     with output.opened() as stream:
-        if suffix_of(output.path) in _PAGES:
-            stream.write(_page(description, source, audio, output.path).encode())
+        if is_page:
+            stream.write(_page(description, source, audio, folder).encode())
         else:
             _figure(description, stream, suffix_of(output.path))
     return summary_text(description)
 
 
-def _page(description: Description, source: Input, audio: StrPath | None, output: str) -> str:
-    from mpeg7audio.plots.page import nearby_audio, page
+def _page(description: Description, source: Input, audio: StrPath | None, folder: str) -> str:
+    from mpeg7audio.plots.page.recording import recording_page
+    from mpeg7audio.plots.page.sound import nearby_audio
 
-    report = None
-    if source.held is None and is_document(source.path):
-        from mpeg7audio.verbs.validate import report_on
-
-        report = report_on(source.path)
     sound = os.fspath(audio) if audio else nearby_audio(description)
-    return page(description, report, sound, os.path.dirname(output))
+    return recording_page(description, folder, audio=sound, report=_report(source))
+
+
+def _page_of_unreadable(source: Input, error: InputError) -> str | None:
+    """None unless the input is a document whose own faults are the cause."""
+    from mpeg7audio.plots.page.findings import unreadable_page
+
+    report = None if isinstance(error.__cause__, MissingDescriptorError) else _report(source)
+    return unreadable_page(report) if report and report.errors else None
+
+
+def _report(source: Input) -> "Report | None":
+    """The validation of an input that is a document on disk."""
+    if source.held is not None or not is_document(source.path):
+        return None
+    from mpeg7audio.verbs.validate import report_on
+
+    return report_on(source.path)
 
 
 def _figure(description: Description, stream: BinaryIO, format: str) -> None:
