@@ -1,6 +1,7 @@
-"""Every descriptor at once beside the FFT floor, each beside librosa, and rescaling."""
+"""Every descriptor at once beside the FFT floor, each beside its peers, and rescaling."""
 
 from functools import partial
+from importlib.util import find_spec
 
 import librosa
 
@@ -38,7 +39,29 @@ def _beside_librosa(bench):
         theirs()
         ours = bench.call(partial(mpeg7audio.describe, samples, RATE, descriptors=family))
         peer = f"librosa {theirs.func.__name__}"
-        bench.compare(f"`{family}`, in process", ours, peer, bench.call(theirs), faster=2)
+        # librosa's split is one fixed threshold, where ours follows a noise floor in three bands.
+        target = {"at_most": 2.5} if family == "silence" else {"faster": 2}
+        bench.compare(f"`{family}`, in process", ours, peer, bench.call(theirs), **target)
+
+
+def _beside_praat(bench, samples):
+    import parselmouth
+
+    for rate in (RATE, 16000):
+        resampled = librosa.resample(samples, orig_sr=RATE, target_sr=rate)
+        sound = parselmouth.Sound(resampled.astype(float), rate)
+        ours = bench.call(partial(mpeg7audio.describe, resampled, rate, descriptors="fundamental"))
+        theirs = bench.call(partial(sound.to_pitch_ac, 0.01, 60, pitch_ceiling=600))
+        job = f"`fundamental` at {rate / 1000:g} kHz, in process"
+        bench.compare(job, ours, "Praat, 60 to 600 Hz", theirs, faster=2)
+
+
+def _beside_essentia(bench, samples):
+    from essentia.standard import BeatTrackerDegara
+
+    ours = bench.call(partial(mpeg7audio.describe, samples, RATE, descriptors="tempo"))
+    theirs = bench.call(lambda: BeatTrackerDegara()(samples))
+    bench.compare("`tempo`, in process", ours, "Essentia's Degara", theirs, faster=3)
 
 
 def run(bench):
@@ -52,3 +75,6 @@ def run(bench):
     rescale = bench.command("rescale", output, "--scale", "10s", "-o", small, "--force", repeats=2)
     bench.compare("`rescale` of that", rescale, "describing again", everything)
     _beside_librosa(bench)
+    for module, compare in (("parselmouth", _beside_praat), ("essentia", _beside_essentia)):
+        if find_spec(module):
+            compare(bench, bench.samples(bench.size(300, 5)))

@@ -49,8 +49,9 @@ PATTERNS = {
 }
 
 
-def drums(bpm, pattern="backbeat", rate=44100, seconds=16.0, seed=0):
-    """A pattern on a kit whose levels and decays depend on the seed, over faint noise."""
+def drums(bpm, pattern="backbeat", rate=44100, seconds=16.0, seed=0, steps_a_beat=4):
+    """A pattern or its name, over faint noise. The kit's levels and decays depend on the seed."""
+    bars = PATTERNS[pattern] if isinstance(pattern, str) else pattern
     random = np.random.default_rng(seed)
     time = np.arange(round(0.3 * rate)) / rate
 
@@ -72,11 +73,53 @@ def drums(bpm, pattern="backbeat", rate=44100, seconds=16.0, seed=0):
         "hat": random.uniform(0.05, 0.3) * hiss * decay(0.008, 0.03),
     }
     samples = random.normal(0, 1e-3, round(seconds * rate) + len(time))
-    for step, start in enumerate(np.arange(random.uniform(0, 0.3), seconds, 15 / bpm)):
-        for drum, bar in PATTERNS[pattern].items():
-            gain = {".": 0, "x": 1, "X": 2}[bar[step % 16]] * random.uniform(0.85, 1)
+    for step, start in enumerate(
+        np.arange(random.uniform(0, 0.3), seconds, 60 / bpm / steps_a_beat)
+    ):
+        for drum, bar in bars.items():
+            gain = {".": 0, "x": 1, "X": 2}[bar[step % len(bar)]] * random.uniform(0.85, 1)
             samples[round(start * rate) :][: len(time)] += gain * kit[drum]
     return (0.5 * samples[: round(seconds * rate)]).astype(np.float32)
+
+
+def legato(bpm, rate=22050, seconds=24.0, seed=0):
+    """A tune with a note on each beat, in which each note fades into the next at an even level."""
+    random = np.random.default_rng(seed)
+    beats = np.arange(round(seconds * rate)) / rate * bpm / 60
+    keys = 55 + np.cumsum(random.choice([2, 3, 5], int(beats[-1]) + 2)) % 17
+    samples = np.zeros(len(beats))
+    for shift, gain in (
+        (1, np.minimum(beats % 1 / 0.15, 1)),
+        (0, np.maximum(1 - beats % 1 / 0.15, 0)),
+    ):
+        hertz = 440 * 2 ** ((keys[beats.astype(int) + shift] - 69) / 12)
+        phase = 2 * np.pi * hertz * beats * 60 / bpm
+        samples += np.sqrt(gain) * sum(np.sin(k * phase) / k for k in range(1, 6))
+    return (0.1 * samples).astype(np.float32)
+
+
+def syllables(seconds, pitch=120, rate=16000, seed=0):
+    """Something like talk, with no pause: gliding vowels of uneven length, and hisses between."""
+    random = np.random.default_rng(seed)
+    parts = []
+    while sum(len(samples) for samples, _ in parts) < seconds * rate:
+        count = round(random.uniform(0.08, 0.3) * rate)
+        hertz = np.geomspace(*(pitch * 2 ** random.uniform(-0.25, 0.25, 2)), count)
+        phase, formant = 2 * np.pi * np.cumsum(hertz) / rate, random.uniform(300, 800)
+        vowel = sum(
+            np.sin(k * phase) / (1 + ((k * hertz - formant) / 250) ** 2) for k in range(1, 13)
+        )
+        parts.append((0.1 * vowel / vowel.std() * np.hanning(count) ** 0.25, hertz))
+        # A narrow band of noise, as in "sh", repeats well enough to look like a high pitch.
+        count = round(random.uniform(0.03, 0.12) * rate)
+        hiss = np.convolve(
+            random.normal(size=count), np.hanning(24) * np.cos(np.arange(24)), "same"
+        )
+        parts.append((0.02 * hiss / hiss.std(), np.zeros(count)))
+    samples, pitches = (
+        np.concatenate(each)[: round(seconds * rate)] for each in zip(*parts, strict=True)
+    )
+    return samples.astype(np.float32), pitches
 
 
 FAULTS = ("digitalclip", "digitalzero", "samplehold", "click")

@@ -148,7 +148,7 @@ def _recordings(tuning):
 
 @cached
 def music(tuning):
-    """The tempo of "recorded" is model-labelled. The other groups' is written, and is for tuning."""
+    """The tempo of "recorded" is model-labelled. That of the others is written."""
     for name, source in _recordings(tuning):
         samples = decode(source, RATE, 20, SECONDS)
         if len(samples) == SECONDS * RATE:

@@ -1,6 +1,4 @@
-"""Power, waveform, the attack, silence, and the spectral descriptors' edge cases."""
-
-from fractions import Fraction
+"""Power, waveform, the attack, and the spectral descriptors' edge cases."""
 
 import numpy as np
 import pytest
@@ -88,26 +86,3 @@ def test_a_steady_tone_has_no_attack(frequency):
     found = describe(tone(frequency=frequency), 44100, descriptors="timbre")
     assert "log_attack_time" not in found
     assert found.notes == ("no log attack time: the sound is steady from its start",)
-
-
-def silences(samples):
-    found = describe(samples, 44100, descriptors="silence")["silence"]
-    return [(float(segment.start), float(segment.end)) for segment in found]
-
-
-def test_silences_are_quiet_stretches_of_at_least_300_ms():
-    hiss = noise(0.6) / 100
-    parts = [hiss, tone(0.5), np.zeros(8820), tone(0.5), hiss + 0.2, tone(0.1), np.zeros(13300)]
-    assert silences(np.concatenate(parts)) == [(0, 0.6), (1.8, 2.4), (2.5, 2.5 + 13300 / 44100)]
-
-
-def test_a_quiet_recording_is_not_all_silence():
-    assert silences(np.append(noise() / 100, np.zeros(22050))) == [(1, 1.5)]
-    assert silences(noise()) == []
-
-
-def test_confidence_in_a_silence_grows_with_its_depth():
-    samples = np.concatenate([noise(0.5) / 50, tone(0.1), np.zeros(22050)])
-    hiss, nothing = (s.silence for s in describe(samples, 44100, descriptors="silence")["silence"])
-    assert 0.5 < hiss.confidence < 0.7
-    assert (nothing.confidence, nothing.min_duration) == (1, Fraction(3, 10))

@@ -1,11 +1,14 @@
 """The fundamental, harmonicity and harmonic timbre, on tones that are known."""
 
+from fractions import Fraction
+
 import numpy as np
 import pytest
 
 from benchmarks import known_signals as known
 from benchmarks.descriptor_accuracy import pitch_share
-from mpeg7audio import describe
+from mpeg7audio import UsageError, describe
+from mpeg7audio.descriptors.pitch import tracking
 from tests.recordings import noise, tone
 
 
@@ -88,3 +91,85 @@ def test_harmonic_centroid_and_spread_follow_from_the_amplitudes():
     # Leakage into the 63 empty harmonics pulls an amplitude-weighted centroid upwards.
     assert 1650 <= timbre["harmonic_spectral_centroid"].values < 1850
     assert timbre["harmonic_spectral_variation"].values < 1e-3
+
+
+def pitches(samples, rate=44100, **options):
+    return describe(samples, rate, descriptors="fundamental", **options)["fundamental"].values
+
+
+@pytest.mark.parametrize("pitch", [31, 41.2, 62.5, 125, 500, 4186])
+def test_a_double_bass_and_a_piccolo_need_no_option(pitch):
+    np.testing.assert_allclose(pitches(known.tone(pitch, snr=30)[0])[3:-3], pitch, rtol=0.005)
+
+
+@pytest.mark.parametrize("voice", [75, 120, 230])
+def test_a_voice_is_followed_and_its_hisses_have_no_pitch(voice):
+    samples, truth = known.syllables(6, voice)
+    found = pitches(samples, 16000)
+    truth = truth[240::160][: len(found)]
+    both = (found > 0) & (truth > 0)
+    assert both.sum() > 0.9 * np.count_nonzero(truth)
+    assert np.mean(np.abs(found[both] / truth[both] - 1) < 0.03) > 0.97
+    assert found.max() < 1.5 * voice
+    assert np.mean(found[truth == 0] > 0) < 0.2
+
+
+def test_hum_in_the_pauses_of_a_voice_is_not_its_pitch():
+    phrase = known.syllables(1.5)[0]
+    samples = np.concatenate([phrase, np.zeros(16000), phrase])
+    found = pitches(samples + known.tone(50, rate=16000, seconds=4)[0] / 50, 16000)
+    assert not found[155:245].any()
+
+
+def test_the_range_moves_with_the_recording_and_lets_a_tune_leap():
+    tune = [41, 55, 41, 82, 41, 2000, 3000, 2000, 220, 440, 220, 880, 220]
+    found = pitches(np.concatenate([known.tone(f, seconds=0.25, snr=30)[0] for f in tune]))
+    np.testing.assert_allclose(found[11::25], tune, rtol=0.01)
+
+
+def test_a_moment_of_doubled_period_does_not_drop_the_pitch_or_move_harmonicity_off_it():
+    samples = known.tone(200, snr=25)[0]
+    samples[22050:23800] += 0.035 * np.sin(2 * np.pi * 100 * np.arange(1750) / 44100)
+    found = describe(samples, 44100, descriptors="fundamental,harmonicity")
+    np.testing.assert_allclose(found["fundamental"].values, 200, rtol=0.02)
+    # At twice the period, the frame would repeat as well as its neighbours do.
+    assert found["harmonic_ratio"].values[51] < 0.95 < found["harmonic_ratio"].values[40]
+
+
+def test_a_range_picks_one_of_two_voices_and_is_stated():
+    samples = tone(frequency=110, amplitude=0.1) + tone(frequency=220)
+    assert np.median(pitches(samples, pitch_range="150,300")) == pytest.approx(220, rel=0.01)
+    found = describe(samples, 44100, descriptors="fundamental", pitch_range=(60, 150))[
+        "fundamental"
+    ]
+    np.testing.assert_allclose(found.values, 110, rtol=0.01)
+    assert found.attributes == {"loLimit": 60, "hiLimit": 150}
+
+
+@pytest.mark.parametrize("frequency", [40, 1000])
+def test_a_tone_outside_the_range_has_no_pitch_inside_it(frequency):
+    found = describe(
+        known.tone(frequency)[0], 44100, descriptors="fundamental", pitch_range="60,600"
+    )
+    assert found.notes == ("no fundamental: no frame has a pitch between 60 and 600 Hz",)
+
+
+@pytest.mark.parametrize("text", ["600", "600,60", "1,100", "60,9000", "a,b", "nan,100", 5])
+def test_a_range_must_be_two_rising_pitches(text):
+    with pytest.raises(UsageError, match="pitch-range must be"):
+        describe(noise(), 44100, pitch_range=text)
+
+
+@pytest.mark.parametrize("hop", [Fraction(7, 10_000), Fraction(1, 40), Fraction(1, 8)])
+def test_any_hop_gives_the_pitch_at_the_centre_of_each_of_its_frames(hop):
+    samples, true_pitch = known.tone(300, vibrato=0.03)
+    found = describe(samples, 44100, descriptors="fundamental,centroid", hop=hop)
+    centres = found["centroid"].times + max(0.03, float(hop)) / 2
+    np.testing.assert_allclose(found["fundamental"].values, true_pitch(centres), rtol=0.004)
+
+
+def test_tracking_in_blocks_changes_nothing(monkeypatch):
+    samples = known.syllables(30)[0]
+    whole = pitches(samples, 16000)
+    monkeypatch.setattr(tracking, "BLOCK", 5 * tracking.CELL)
+    np.testing.assert_array_equal(pitches(samples, 16000), whole)

@@ -30,13 +30,13 @@ def drums():
 
 
 def pauses():
-    """Pauses about as long as the shortest silence, and then about as loud as the threshold."""
-    peak = 0.1
-    gaps = [(seconds, -50) for seconds in (0.29, 0.3, 0.31)]
-    gaps += [(0.4, level) for level in (-39.9, -40.1, -45, -55, -59)]
+    """Pauses about as long as the shortest silence, and then ever further above the floor."""
+    gaps = [(seconds, -90) for seconds in (0.29, 0.3, 0.31)]
+    gaps += [(0.6, level) for level in (-45, -35, -25, -24.5, -22, -10)]
     parts = []
-    for seconds, level in gaps:
-        parts += [peak * tone(0.1, 500), peak * 10 ** (level / 20) * tone(seconds, 500)]
+    for seed, (seconds, level) in enumerate(gaps * 2):
+        hiss = 0.1 * 10 ** (level / 20) * noise(seconds, seed)
+        parts += [0.14 * tone(0.4, 500) * np.hanning(round(0.4 * RATE)) ** 0.5, hiss]
     return np.concatenate(parts)
 
 

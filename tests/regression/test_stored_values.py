@@ -7,6 +7,8 @@ from tests.regression.cases import CASES, STORED, numbers
 
 # Single precision rounds differently from one processor to the next, and most in weak bands.
 RELATIVE = 5e-4
+# The last digit of a pitch can move the search for a harmonic by a bin.
+OF_HARMONICS = 5e-3
 OF_LARGEST = 1e-4
 OF_LARGEST_POWER = 1e-9
 
@@ -25,4 +27,5 @@ def test_the_samples_give_the_stored_numbers(case):
             # A projection's first column is a norm, which is hundreds of times the others.
             sizes = expected[..., 1:] if name.startswith("projection") else expected
             floor = share * np.abs(sizes).max()
-            np.testing.assert_allclose(found[name], expected, RELATIVE, floor, err_msg=name)
+            relative = OF_HARMONICS if name.startswith("harmonic_spectral") else RELATIVE
+            np.testing.assert_allclose(found[name], expected, relative, floor, err_msg=name)

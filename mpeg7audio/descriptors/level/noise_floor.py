@@ -33,7 +33,7 @@ RUSTLE, RUSTLE_NEAR_FLOOR, NEAR_FLOOR, AROUND = 1e-4, 8e-4, 16, 2
 
 
 def quietest_starts(power: Array, firsts: Array) -> Array:
-    """The first block of each second's lull. One that is partly digital silence is a last resort."""
+    """The first block of each second's lull. Partly digital silence is a last resort."""
     sums = np.convolve(power, np.ones(LULL), "valid")
     silent = np.convolve(power <= POWER_FLOOR, np.ones(LULL), "valid")
     sums[(silent > 0) & (silent < LULL)] = np.inf
@@ -51,7 +51,7 @@ def _floors(power: Array) -> Array:
     """Seconds by bands. The highest minimum of any window around a second keeps steps in place."""
     # Digital silence before and after a recording says nothing of its floor.
     is_audible = power[:, 0] > POWER_FLOOR
-    first, stop = is_audible.argmax(), len(power) - is_audible[::-1].argmax()
+    first, stop = int(is_audible.argmax()), len(power) - int(is_audible[::-1].argmax())
     length = min(LASTING, stop - first)
     minima = sliding_window_view(power[first:stop], length, axis=0).min(axis=2)
     padded = np.pad(minima, ((first + length - 1, len(power) - stop + length - 1), (0, 0)))

@@ -105,6 +105,11 @@ def long_runs(flags: Iterable[Array], shortest: int) -> Iterator[tuple[int, int]
         yield first, offset
 
 
+def quiet_runs(power: Array, threshold: float, shortest: int) -> Iterator[tuple[int, int]]:
+    """The first and stop of each run of at least `shortest` values under one threshold."""
+    return long_runs((block < threshold for block in blocks(power)), shortest)
+
+
 def without_fades(power: Array, run: Run) -> tuple[int, int]:
     """A pause in noise, less what the sound on each side may hide there. It stays long enough.
 
@@ -146,7 +151,6 @@ def pauses(powers: Array, lulls: Array) -> Iterator[tuple[int, int, float]]:
 
 def _faint_parts(power: Array, run: Run, faint: float) -> Iterator[tuple[int, int, float]]:
     """Noise that is no pause may still have one in it."""
-    flags = (block < faint for block in blocks(power[run.first : run.stop]))
-    for first, stop in long_runs(flags, LULL):
+    for first, stop in quiet_runs(power[run.first : run.stop], faint, LULL):
         part = Run.of(power, run.first + first, run.first + stop)
         yield part.first, part.stop, confidence(faint / part.level)

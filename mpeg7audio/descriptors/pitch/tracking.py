@@ -25,6 +25,8 @@ SWITCH_COST = 0.7
 JUMP_COST, LEAP = 2.0, 0.7
 # For each dB that a frame is more than QUIET dB under the loudest voiced one nearby.
 QUIET_COST, QUIET = 0.08, 15
+# It is doubled within this share of these pitches of mains hum.
+HUM_WIDTH, HUMS = 0.01, (50, 60, 100, 120)
 # For each factor of e by which a pitch is rarer nearby than the commonest, down to RAREST.
 RARITY_COST, RAREST = 0.4, 0.02
 
@@ -48,12 +50,17 @@ def _choose(candidates: Array, levels: Array) -> Array:
     octaves = np.log2(np.maximum(candidates[..., HERTZ], 1))
     costs = candidates[..., COST] + VOICED_COST
     costs += DEEP_COST * np.maximum(math.log2(DEEP) - octaves, 0)
-    costs += _quiet_costs(levels, costs[:, 0] < 0)[:, np.newaxis]
+    quiet = _quiet_costs(levels, costs[:, 0] < 0)[:, np.newaxis]
+    costs += np.where(_is_hum(candidates[..., HERTZ]), 2 * quiet, quiet)
     costs += _rarity_costs(octaves, np.maximum(-costs[:, 0], 0))
     path = cheapest_path(_steps(octaves, costs))[1:]
     with_unvoiced = np.pad(candidates[..., [HERTZ, HEIGHT]], ((0, 0), (0, 1), (0, 0)))
     chosen: Array = with_unvoiced[np.arange(len(path)), path]
     return chosen
+
+
+def _is_hum(hertz: Array) -> Array:
+    return np.asarray(np.any([np.abs(hertz - hum) < HUM_WIDTH * hum for hum in HUMS], axis=0))
 
 
 def _quiet_costs(levels: Array, is_periodic: Array) -> Array:

@@ -46,6 +46,8 @@ _BLUR = np.exp(-0.5 * ((OCTAVES[:, np.newaxis] - OCTAVES) / LOOSENESS) ** 2)
 _BLUR /= _BLUR.sum(axis=0)
 # The best comb of onsets that are mere chance, and of those whose divisions can be trusted.
 CHANCE, CLEAR = 0.05, 0.4
+# Where the best comb is clear, a tempo loses this much if no onset follows within one beat.
+EMPTY_COST = 10
 
 # What a path pays for each octave of a change of tempo, and at most for one change.
 DRIFT_COST, CHANGE_COST = 150, 35
@@ -91,7 +93,12 @@ def cues(correlations: Array) -> dict[str, Array]:
 
 def scores(correlations: Array) -> Array:
     """Elements by TEMPI."""
-    return np.asarray(sum(WEIGHTS[name] * cue for name, cue in cues(correlations).items()))
+    odds = sum(WEIGHTS[name] * cue for name, cue in cues(correlations).items())
+    # Music seldom shows this, so it cannot be fitted. It keeps a slow metronome from doubling.
+    flux = correlations[:, FLUX]
+    within = np.max([at_lags(flux, share * PERIODS) for share in (1, 3 / 4, *DIVISIONS)], axis=0)
+    is_empty = (comb(flux).max(axis=1, keepdims=True) > CLEAR) & (within < CHANCE)
+    return np.asarray(odds - EMPTY_COST * is_empty)
 
 
 def steadiest_path(blocks_of_scores: Iterable[Array]) -> Array:

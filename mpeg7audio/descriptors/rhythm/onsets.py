@@ -14,15 +14,16 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from mpeg7audio.analysis.cutting import frame_starts, row_means, span
 from mpeg7audio.analysis.decimation import REACH, decimated
-from mpeg7audio.analysis.filters import FilterBank
+from mpeg7audio.analysis.filters import POWER_FLOOR, FilterBank
 from mpeg7audio.analysis.framing import Framing
 from mpeg7audio.analysis.stretch import Stretch
 from mpeg7audio.description.arrays import Array
 
 FRAME_RATE = 100
 # The columns. LEVEL is what ACCENTS is the rise of. DETAIL is the energy in the spectrum's fine
-# structure, and HELD the part of it that was already there HOLD frames earlier.
-FLUX, ACCENTS, BASS, LEVEL, AMPLITUDE, DETAIL, HELD = COLUMNS = range(7)
+# structure, and HELD the part of it that was already there HOLD frames earlier. CENTROID is in
+# narrow bands.
+FLUX, ACCENTS, BASS, LEVEL, AMPLITUDE, DETAIL, HELD, CENTROID = COLUMNS = range(8)
 
 # The sound is analysed at this rate or a little over, between these frequencies.
 RATE, LOWEST, HIGHEST = 20000, 30.0, 10000.0
@@ -85,7 +86,10 @@ class Onsets:
         table[:, ACCENTS] = wide_rises.sum(axis=1)
         table[:, BASS] = wide_rises[:, :2].sum(axis=1)
         table[:, LEVEL] = wide[HOLD:].sum(axis=1)
-        table[:, AMPLITUDE] = np.sqrt(power[HOLD:].sum(axis=1))
+        total = power[HOLD:].sum(axis=1)
+        table[:, AMPLITUDE] = np.sqrt(total)
+        moment = np.vecdot(power[HOLD:], np.arange(power.shape[1], dtype=np.float32))
+        table[:, CENTROID] = moment / np.maximum(total, POWER_FLOOR)
         notes = narrow[:, self.notes]
         detail = (
             notes[:, 2:-2] - (notes[:, :-4] + notes[:, 1:-3] + notes[:, 3:-1] + notes[:, 4:]) / 4

@@ -22,6 +22,9 @@ BLUR = 1.6
 NEIGHBOUR = 0.5
 # A correlation is shrunk towards 0 as if it had this many more pairs of frames.
 DOUBT = 50
+# A sound is steady if its accents deviate by under this share of its level, and its centroid by
+# under so many bands, as a mean over the frames of a short note.
+STEADY_ACCENTS, STEADY_CENTROID, SHORT_NOTE = 0.035, 0.5, 31
 # Elements in one step of the work, and those on each side that it depends on.
 BLOCK, MARGIN = 64, 5
 
@@ -32,8 +35,8 @@ class Periodicity:
 
     # Elements by signals by lags. The signals are onsets.FLUX, ACCENTS and BASS.
     correlations: Array
-    # The standard deviation of the accents, as a share of the level. A steady sound has none.
-    distinctness: Array
+    # Nothing happens in it, however regularly the measures ripple.
+    is_steady: Array
     # Near 0 or under for speech and noise, and over 0.3 for music that holds its notes.
     sustain: Array
 
@@ -45,9 +48,7 @@ def periodicities(table: Array) -> Iterator[Periodicity]:
         part = rows(table, start, first + (BLOCK + MARGIN) * ELEMENT).T.astype(np.float64)
         own = slice((first - start) // ELEMENT, (first - start) // ELEMENT + BLOCK)
         signals = np.array([_standard_onsets(rises) for rises in part[: onsets.LEVEL]])
-        yield Periodicity(
-            _correlations(signals)[own], _distinctness(part)[own], _sustain(part)[own]
-        )
+        yield Periodicity(_correlations(signals)[own], _is_steady(part)[own], _sustain(part)[own])
 
 
 def at_lags(correlations: Array, lags: Array) -> Array:
@@ -113,13 +114,19 @@ def _sums(values: Array) -> Array:
     return np.add.reduceat(values, np.arange(0, len(values), ELEMENT))
 
 
-def _distinctness(part: Array) -> Array:
-    """The last element may be very short, so it is judged by the last ELEMENT frames."""
-    stops = np.minimum(np.arange(0, part.shape[1], ELEMENT) + ELEMENT, part.shape[1])
-    elements = sliding_window_view(part, min(ELEMENT, part.shape[1]), axis=1)
-    starts = np.maximum(stops - ELEMENT, 0)
-    deviations = elements[onsets.ACCENTS, starts].std(axis=1)
-    return _ratio(deviations, elements[onsets.LEVEL, starts].mean(axis=1))
+def _elements(values: Array) -> Array:
+    """Elements by frames. The last may be very short, so it reaches back to be as long."""
+    windows = sliding_window_view(values, min(ELEMENT, len(values)))
+    elements: Array = windows[np.minimum(np.arange(0, len(values), ELEMENT), len(windows) - 1)]
+    return elements
+
+
+def _is_steady(part: Array) -> Array:
+    accents, level = _elements(part[onsets.ACCENTS]), _elements(part[onsets.LEVEL])
+    centroid = _elements(_moving_mean(part[onsets.CENTROID], SHORT_NOTE))
+    is_even = accents.std(axis=1) <= STEADY_ACCENTS * level.mean(axis=1)
+    is_steady: Array = is_even & (centroid.std(axis=1) < STEADY_CENTROID)
+    return is_steady
 
 
 def _sustain(part: Array) -> Array:

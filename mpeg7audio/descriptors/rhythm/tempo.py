@@ -19,7 +19,7 @@ from mpeg7audio.description.series import Series
 from mpeg7audio.descriptors.rhythm import beat, meter
 from mpeg7audio.descriptors.rhythm.beat import HI_LIMIT, LO_LIMIT
 from mpeg7audio.descriptors.rhythm.onsets import FLUX, FRAME_RATE, onsets_at
-from mpeg7audio.descriptors.rhythm.periodicity import BLOCK, ELEMENT, periodicities
+from mpeg7audio.descriptors.rhythm.periodicity import ELEMENT, periodicities
 
 HOP = Fraction(ELEMENT, FRAME_RATE)
 
@@ -31,18 +31,16 @@ SUSTAINS, NEEDS = (-0.3, 0.05, 0.25), (0.15, 0.1, 0.035)
 CHANCE, AMPLE = 0.11, 30
 # What it costs, in reliability, for a beat to begin or to end.
 SWITCH_COST = 0.08
-# Under this `Periodicity.distinctness` a sound is steady, however its ripple repeats.
-STEADY = 0.035
 LEAST_WEIGHT = 0.01
 
 
-def has_beat(reliability: Array, sustain: Array, distinctness: Array, seconds: float) -> Array:
+def has_beat(reliability: Array, sustain: Array, is_steady: Array, seconds: float) -> Array:
     """For each element. One that is in doubt goes with its neighbours."""
     needed = np.interp(sustain, SUSTAINS, NEEDS)
     needed += CHANCE * (math.sqrt(max(AMPLE / seconds, 1)) - 1)
     steps = np.zeros((2, 2, len(reliability)))
     steps[0, 1, 1:] = steps[1, 0, 1:] = SWITCH_COST
-    steps[:, 1] += np.where(distinctness < STEADY, 1, needed - reliability)
+    steps[:, 1] += np.where(is_steady, 1, needed - reliability)
     return cheapest_path(steps)[1:].astype(bool)
 
 
@@ -62,16 +60,17 @@ class Tempo(Extractor):
         # The correlations are too large to keep, so they are worked out again along the path.
         path = beat.steadiest_path(beat.scores(each.correlations) for each in periodicities(table))
         found = []
-        for number, each in enumerate(periodicities(table)):
-            places, flux = path[number * BLOCK :][:BLOCK], each.correlations[:, FLUX]
+        for each in periodicities(table):
+            flux = each.correlations[:, FLUX]
+            places, path = np.split(path, [len(flux)])
             periods = beat.exact_periods(flux, beat.PERIODS[places])
             reliability = beat.reliabilities(flux, places)
             bars = meter.evidence(each.correlations, periods)
-            found.append((periods, reliability, each.sustain, each.distinctness, bars))
-        periods, reliability, sustain, distinctness, bars = map(
+            found.append((periods, reliability, each.sustain, each.is_steady, bars))
+        periods, reliability, sustain, is_steady, bars = map(
             np.concatenate, zip(*found, strict=True)
         )
-        beating = has_beat(reliability, sustain, distinctness, len(table) / FRAME_RATE)
+        beating = has_beat(reliability, sustain, is_steady, len(table) / FRAME_RATE)
         if not beating.any():
             limits = f"{LO_LIMIT:g} and {HI_LIMIT:g} BPM"
             return Extracted(notes=(f"no tempo: the sound has no steady beat between {limits}",))

@@ -74,7 +74,8 @@ def _add_container(
         part = add(element, str(kind.element), xsi_type=kind.xml_type if kind.borrowed else None)
         write_series(draft, part, series, shared)
     _add_model_reference(element, parts[0])
-    put_meter(element, parts[0].attributes.get(METER))
+    if container.xml_type == "AudioTempoType":
+        put_meter(element, parts[0].attributes.get(METER))
     return element
 
 
