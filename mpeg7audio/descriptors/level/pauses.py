@@ -53,14 +53,14 @@ class Run:
         return cls(first, stop, level, tuple(contrasts))
 
     @property
-    def is_long(self) -> bool:
-        """Soft music does not stay at its own floor for so long."""
-        return self.stop - self.first >= SECOND
+    def length(self) -> int:
+        """In blocks."""
+        return self.stop - self.first
 
     @property
     def contrast(self) -> float:
         """A short run needs sound on both sides, or it may be where a soft passage begins."""
-        return (max if self.is_long else min)(self.contrasts, default=0)
+        return (max if self.length >= NEARBY else min)(self.contrasts, default=0)
 
     @property
     def decibels(self) -> int:
@@ -119,7 +119,7 @@ def without_fades(power: Array, run: Run) -> tuple[int, int]:
     after = rows(power, run.stop, run.stop + FADE_IN)
     heard = np.array([np.count_nonzero(side < CONTRAST * run.level) for side in (before, after)])
     hidden = np.minimum(HIDDEN_FOR_HEARD * heard, (FADE_OUT, FADE_IN))
-    spare = run.stop - run.first - LULL
+    spare = run.length - LULL
     if hidden.sum() > spare:
         hidden = hidden * spare // hidden.sum()
     return run.first + int(hidden[0]), run.stop - int(hidden[1])
@@ -140,7 +140,11 @@ def pauses(powers: Array, lulls: Array) -> Iterator[tuple[int, int, float]]:
     known = {run.decibels for run in runs if run.contrast > CONTRAST}
     for run in runs:
         sureness = confidence(max(faint / run.level, run.contrast / CONTRAST))
-        is_known = run.is_long and known & {run.decibels - 1, run.decibels, run.decibels + 1}
+        is_known = run.length >= SECOND and known & {
+            run.decibels - 1,
+            run.decibels,
+            run.decibels + 1,
+        }
         if run.level < faint:
             yield run.first, run.stop, sureness
         elif run.contrast > CONTRAST or is_known:
