@@ -1,5 +1,7 @@
 from .batch.outcomes import Outcome as Outcome
 from .batch.outcomes import Results as Results
+from .description.contents import Note as Note
+from .description.contents import Word as Word
 from .description.description import Annotation as Annotation
 from .description.description import Description as Description
 from .description.description import ErrorEvent as ErrorEvent

@@ -112,3 +112,10 @@ def test_a_meter_that_the_standard_lacks_is_refused(tmp_path, meter):
     description = with_meter(tempo(known.drums(126, "clicks", RATE, 5)), meter)
     with pytest.raises(Mpeg7AudioError, match="like 3/4"):
         description.write(tmp_path / "a.xml")
+
+
+@pytest.mark.parametrize("meter", ["6/8", None])
+def test_a_stored_meter_can_be_changed_or_removed(tmp_path, meter):
+    tempo(known.drums(126, WALTZ, RATE)).write(tmp_path / "a.xml")
+    with_meter(read(tmp_path / "a.xml"), meter).write(tmp_path / "b.xml")
+    assert read(tmp_path / "b.xml")["tempo"].attributes.get("Meter") == meter

@@ -7,12 +7,13 @@ from collections.abc import Iterable, Iterator, Mapping
 from lxml import etree
 
 from mpeg7audio.description.kinds import KINDS, QUALITY_ATTRIBUTES
+from mpeg7audio.description.meters import METER
 from mpeg7audio.description.origin import StoredSeries
 from mpeg7audio.description.series import Series
 from mpeg7audio.document.dialects.descriptors import CONTAINER_BY_TYPE, HOLDER_TAGS, described
 from mpeg7audio.document.names import XSI_TYPE
 from mpeg7audio.document.tree import SERIES_TAGS, Element, children, name_of, number_in, type_name
-from mpeg7audio.document.writing.descriptors import REFERENCES, data_tag, write_numbers
+from mpeg7audio.document.writing.descriptors import REFERENCES, data_tag, put_meter, write_numbers
 from mpeg7audio.document.writing.draft import Draft
 from mpeg7audio.document.writing.editing import put, put_attribute
 
@@ -84,6 +85,8 @@ def _update_attributes(data: Element, changed: Mapping[str, object]) -> None:
     for name, value in changed.items():
         if name == "SoundModelRef":
             put(tool, name, value)
+        elif name == METER and type_name(tool) == "AudioTempoType":
+            put_meter(tool, value)
         elif container and name in container.attributes:
             put_attribute(part, name, None)
             put_attribute(tool, name, value)
