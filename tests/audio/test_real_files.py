@@ -35,7 +35,8 @@ def reported(path):
     """Each text that MediaInfo or wavinfo finds."""
     (general,) = MediaInfo.parse(path).general_tracks
     for name, text in general.to_data().items():
-        if text and (name == "track_name" or not NOT_METADATA.search(name)):
+        # "Yes" is MediaInfo's own verdict on a part of the file, such as that it is truncated.
+        if text and text != "Yes" and (name == "track_name" or not NOT_METADATA.search(name)):
             yield from re.split(r" / |; ?|, ", str(text).removesuffix(" UTC"))
     if "production" not in path.parts:
         return
