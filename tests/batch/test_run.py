@@ -9,7 +9,6 @@ import numpy as np
 import pytest
 
 from mpeg7audio import InputError, UsageError
-from mpeg7audio.audio.frames import frame_of
 from mpeg7audio.batch.inputs import Input
 from mpeg7audio.batch.run import run
 
@@ -55,7 +54,9 @@ def test_workers_leave_the_parents_ffmpeg_garbage_alone():
     gc.disable()
     try:
         resampler = av.AudioResampler("flt", rate=8000, threads=2)
-        resampler.resample(frame_of(np.zeros((1, 100), np.float32), 16000))
+        frame = av.AudioFrame.from_ndarray(np.zeros((1, 100), np.float32), "flt", "mono")
+        frame.sample_rate = 16000
+        resampler.resample(frame)
         del resampler
         assert all(outcome.result() for outcome in run(collect, INPUTS[:4], jobs=2))
     finally:

@@ -131,8 +131,13 @@ def test_curves_read_in_their_units_and_gaps_stay_gaps(visit, tmp_path):
     page = visit(tmp_path / "a.html")
 
     def reading(title, frame, down=0.5):
-        page.point(page.area(title), (frame + 0.5) / 4, down).perform()
-        return page.readout.partition(" ")[2]
+        def pointed():
+            page.point(page.area(title), (frame + 0.5) / 4, down).perform()
+            return page.readout.partition(" ")[2]
+
+        # A plot has no reading until its numbers are unpacked.
+        page.wait(pointed)
+        return pointed()
 
     pitches = [reading("Fundamental", frame) for frame in range(3)]
     assert pitches == ["Frequency 110 Hz", "no value", "Frequency 440 Hz"]

@@ -52,7 +52,7 @@ def test_utf8_is_never_taken_for_a_code_page(table, label):
 @pytest.mark.parametrize(
     ("text", "encoding", "cause"),
     [
-        (CLEAN.replace("café", "собака"), "cp1251", "save the table as CSV UTF-8"),
+        (CLEAN.replace("café", "собака"), "cp1251", "save it as UTF-8"),
         (CLEAN.replace("label", "kind"), "utf-8", "columns `file` and `label`"),
         (CLEAN.replace("dog", ""), "utf-8", "line 3: the label is empty"),
         (CLEAN.replace("dog", "dog, barking"), "utf-8", "line 3: has more cells"),
