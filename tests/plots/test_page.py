@@ -79,6 +79,13 @@ def test_fingers_pinch_drag_and_tap(visit, tape):
     assert "Amplitude" in page.readout
 
 
+def test_a_jump_waits_for_the_one_before(visit, tape):
+    page = visit(tape).ready()
+    assert page.value("(player.seek(10), player.seek(20), source.audio.currentTime)") == 10
+    page.wait("!source.audio.seeking && source.audio.currentTime === 20")
+    assert page.position == 20
+
+
 @both_sizes
 def test_the_keyboard_alone_steps_zooms_pans_and_reads(visit, tape, size):
     page = visit(tape, size).ready()

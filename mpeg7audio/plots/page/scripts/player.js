@@ -4,6 +4,8 @@ class Player extends Watched {
   /** Where playing is to stop, or null. */
   #stop = null;
   #isWanted = false;
+  /** The audio element has yet to be sent to `time`. */
+  #isJumpDue = false;
   #stopTimer;
   #frameRequest;
 
@@ -15,6 +17,7 @@ class Player extends Watched {
     source.watch(() => this.#resume());
     this.audio.addEventListener("play", () => this.#animate());
     this.audio.addEventListener("pause", () => this.#follow());
+    this.audio.addEventListener("seeked", () => this.#isJumpDue && this.#jump());
     // A tab in the background gets no animation frames.
     this.audio.addEventListener("timeupdate", () => this.#follow());
     this.#resume();
@@ -49,8 +52,14 @@ class Player extends Watched {
   seek(time) {
     this.time = time;
     this.#stop = null;
-    if (this.#isReady) this.#audioTime = time;
+    if (this.#isReady) this.#jump();
     this.changed();
+  }
+
+  /** One jump at a time: Chromium may never finish one that overtakes another. */
+  #jump() {
+    this.#isJumpDue = this.audio.seeking;
+    if (!this.#isJumpDue) this.#audioTime = this.time;
   }
 
   /** Play from `start` to `stop`, or on to the end if that is null. */
@@ -76,7 +85,8 @@ class Player extends Watched {
 
   #resume() {
     if (this.#isReady) {
-      if (!this.isPlaying && this.#audioTime !== this.time) this.#audioTime = this.time;
+      const isElsewhere = !this.isPlaying && this.#audioTime !== this.time;
+      if (isElsewhere || this.#isJumpDue) this.#jump();
       if (this.#isWanted) this.#play();
     } else if (this.source.state === "loading" && !this.audio.paused) {
       // The sound is being replaced, and goes on when that is done.
@@ -95,7 +105,7 @@ class Player extends Watched {
   #follow() {
     clearTimeout(this.#stopTimer);
     if (!this.#isReady) return;
-    const hasMoved = Math.abs(this.#audioTime - this.time) > 1e-4;
+    const hasMoved = !this.#isJumpDue && Math.abs(this.#audioTime - this.time) > 1e-4;
     // The play head may stand past the end of a file that is too short.
     if (hasMoved && (this.isPlaying || !this.#isPastEnd)) {
       this.time = this.#audioTime;
