@@ -131,9 +131,9 @@ def faults(tuning):
     table(["Fault", "Found", "Events a minute in the originals", "Originals with any"], rows)
 
 
-def main():
-    parts = {"pitch": pitch, "tempo": tempo, "faults": faults}
-    parser = argparse.ArgumentParser(description=__doc__)
+def run_parts(parts, description):
+    """Run the parts that the command line names, or else all."""
+    parser = argparse.ArgumentParser(description=description)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}")
     parser.add_argument("--tuning", action="store_true", help="use the data for choosing settings")
     arguments = parser.parse_args()
@@ -142,4 +142,4 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    run_parts({"pitch": pitch, "tempo": tempo, "faults": faults}, __doc__)

@@ -5,14 +5,13 @@ the others. It needs MPEG7AUDIO_SHARED, MPEG7AUDIO_DEBIAN (see `store`), FluidSy
 essentia, mido, music21, praat-parselmouth, pyreaper and pysptk.
 """
 
-import argparse
 from collections import defaultdict
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 import mpeg7audio
-from benchmarks.descriptor_accuracy import table
+from benchmarks.descriptor_accuracy import run_parts, table
 from benchmarks.known_signals import FRAME_CENTRE
 from benchmarks.real import music, notes, pauses, speech
 
@@ -161,12 +160,7 @@ def silence(tuning):
 
 def main():
     parts = {"speech": speech_pitch, "notes": note_pitch, "tempo": tempo, "silence": silence}
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(parts)}")
-    parser.add_argument("--tuning", action="store_true", help="use the data for choosing settings")
-    arguments = parser.parse_args()
-    for name in arguments.parts or parts:
-        parts[name](arguments.tuning)
+    run_parts(parts, __doc__)
 
 
 if __name__ == "__main__":

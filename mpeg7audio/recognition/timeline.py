@@ -13,7 +13,8 @@ import numpy as np
 
 from mpeg7audio.description.arrays import Array, blocks
 from mpeg7audio.description.description import Annotation, Description, Segment, Silence
-from mpeg7audio.descriptors.level.silence import SHORTEST, quiet_runs
+from mpeg7audio.descriptors.level.pauses import quiet_runs
+from mpeg7audio.descriptors.level.silence import SHORTEST
 from mpeg7audio.numerics import single_threaded_blas
 from mpeg7audio.recognition.calibration import softmax
 from mpeg7audio.recognition.features.base import sounding

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from mpeg7audio.description.arrays import Array
+from mpeg7audio.descriptors.level.pauses import long_runs
 from mpeg7audio.triage.inspection import Flag
 
 BLOCKS_A_SECOND = 10
@@ -33,11 +34,6 @@ def _least_blocks(sounding: Array) -> float:
     return min(LASTING * BLOCKS_A_SECOND, LASTING_SHARE * float(sounding.sum()))
 
 
-def _runs(chosen: Array) -> Iterator[tuple[int, int]]:
-    edges = np.flatnonzero(np.diff(chosen, prepend=False, append=False)).tolist()
-    return zip(edges[::2], edges[1::2], strict=True)
-
-
 def dead_channels(power: Array, channels: list[int], decibels: float) -> Iterator[Flag]:
     """Where one of these columns stays so many dB under the loudest, with no sound of its own."""
     sounding, loudest = _sounding(power), power.max(axis=1)
@@ -46,7 +42,7 @@ def dead_channels(power: Array, channels: list[int], decibels: float) -> Iterato
         is_alive = (own > ALIVE) & (own > loudest * 10 ** (-decibels / 10))
         is_alive |= sounding & (own > NEAR_LOUDEST * loudest)
         is_dead = sounding & ~is_alive & (own <= loudest * 10 ** (-decibels / 10))
-        for first, stop in _runs(~is_alive):
+        for first, stop in long_runs([~is_alive], shortest=1):
             dead = np.flatnonzero(is_dead[first:stop]) + first
             is_final = stop == len(own) and len(dead) >= SHORTEST * BLOCKS_A_SECOND
             if len(dead) and (is_final or len(dead) >= _least_blocks(sounding)):

@@ -49,3 +49,8 @@ class Inspection:
     findings: tuple[Flag, ...] = ()
     # Why the file could not be read, in the table of a run.
     error: str | None = None
+
+    def detail_of(self, finding: Flag) -> str:
+        """A finding's detail, with its track if there are several."""
+        is_clear = (self.tracks or 1) == 1 or finding.detail.startswith("track")
+        return finding.detail if is_clear else f"track {finding.track}: {finding.detail}"

@@ -46,7 +46,7 @@ def _cell(value: object) -> str:
 def _findings(row: Inspection, most: int) -> str:
     by_flag: dict[str, list[str]] = defaultdict(list)
     for finding in row.findings:
-        by_flag[finding.flag].append(_finding(finding, has_tracks=(row.tracks or 0) > 1))
+        by_flag[finding.flag].append(_finding(row, finding))
     counts = {"clipped": row.clips or 0, "drop-out": row.drop_outs or 0}
     texts = []
     for flag, found in by_flag.items():
@@ -55,10 +55,8 @@ def _findings(row: Inspection, most: int) -> str:
     return "; ".join(texts)
 
 
-def _finding(finding: Flag, *, has_tracks: bool) -> str:
-    text = finding.detail
-    if has_tracks and not text.startswith("track"):
-        text = f"track {finding.track}: {text}"
+def _finding(row: Inspection, finding: Flag) -> str:
+    text = row.detail_of(finding)
     if finding.start is None or finding.end is None:
         return text
     if finding.end - finding.start < 1:

@@ -18,10 +18,8 @@ from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.description import Segment, Silence
 from mpeg7audio.descriptors.level import noise_floor
 from mpeg7audio.descriptors.level.noise_floor import LULL, SECOND
-from mpeg7audio.descriptors.level.pauses import pauses, quiet_runs
+from mpeg7audio.descriptors.level.pauses import pauses
 from mpeg7audio.descriptors.level.tonality import tonality_at
-
-__all__ = ["EXTRACTOR", "SHORTEST", "quiet_runs"]
 
 BLOCK = Fraction(1, SECOND)
 SHORTEST = LULL * BLOCK

@@ -44,16 +44,11 @@ def table_page(rows: Iterable[tuple[Inspection, str | None]]) -> str:
 
 def _listed(row: Inspection, link: str | None) -> Listed:
     reasons = [
-        Reason(each.flag, "" if each.flag in _FAULTS else _detail(each, row), each.start, each.end)
+        Reason(each.flag, "" if each.flag in _FAULTS else row.detail_of(each), each.start, each.end)
         for each in row.findings
     ]
     measures = {name: getattr(row, name) for name in _UNITS}
     return Listed(row.file, row.flags, measures, reasons, row.error, link)
-
-
-def _detail(finding: Flag, row: Inspection) -> str:
-    is_clear = (row.tracks or 1) == 1 or finding.detail.startswith("track")
-    return finding.detail if is_clear else f"track {finding.track}: {finding.detail}"
 
 
 def inspected_page(row: Inspection, measured: Description, folder: str) -> str:
@@ -64,7 +59,7 @@ def inspected_page(row: Inspection, measured: Description, folder: str) -> str:
     notes = [note for note in measured.notes if not note.endswith("are listed")]
     shown = replace(shown, notes=(*notes, *_unlisted_notes(row, own_track)))
     remarks = [
-        f"{_flag_name(each.flag)}: {_detail(each, row)}."
+        f"{_flag_name(each.flag)}: {row.detail_of(each)}."
         for each in row.findings
         if each.start is None
     ]
