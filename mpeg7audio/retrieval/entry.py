@@ -20,6 +20,8 @@ from mpeg7audio.retrieval.trace import Excerpt, Trace, excerpt_of, trace_of
 RECIPE = 1
 
 FREQUENCY = np.dtype("<f4")
+# The start of a segment that has no time. SQLite would store NaN as None, the whole recording's.
+UNKNOWN_START = float("inf")
 
 
 class Label(NamedTuple):
@@ -127,7 +129,8 @@ def histogram_of(description: Description) -> Histogram | None:
 
 def _labels(description: Description) -> Iterator[Label]:
     for segment in description.walk():
-        start = None if segment is description else float(segment.start)
+        stated = float(segment.start) if segment.is_timed else UNKNOWN_START
+        start = None if segment is description else stated
         for note in segment.annotations:
             if note.keyword:
                 yield Label(note.text, note.confidence, start)

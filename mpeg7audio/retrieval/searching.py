@@ -11,7 +11,7 @@ import numpy as np
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.errors import InputError
 from mpeg7audio.files import StrPath
-from mpeg7audio.retrieval.entry import FREQUENCY, Histogram, Query
+from mpeg7audio.retrieval.entry import FREQUENCY, UNKNOWN_START, Histogram, Query
 from mpeg7audio.retrieval.identification import Recordings, least
 from mpeg7audio.retrieval.similarity import Sounds
 from mpeg7audio.retrieval.store import Store, folded
@@ -141,5 +141,7 @@ class Searcher:
         if found is None or not isinstance(found[0], bytes):
             raise self._store.damaged()
         file, title, label = found
-        offset = None if offset is None else round(float(offset), 3) + 0.0
+        offset = (
+            None if offset is None or offset == UNKNOWN_START else round(float(offset), 3) + 0.0
+        )
         return Match(os.fsdecode(file), round(float(score), 4), offset, label, title)

@@ -150,6 +150,14 @@ def test_a_timeline_is_found_by_the_labels_of_its_segments(tmp_path):
     assert (match.score, match.offset) == (0.75, 4)
 
 
+def test_a_labelled_segment_with_no_time_has_no_offset(tmp_path):
+    part = Segment(0, None, annotations=(Annotation("dog", True),), is_timed=False)
+    Description(duration=6, segments=(part,)).write(tmp_path / "a.xml")
+    mpeg7audio.index(tmp_path / "a.xml", tmp_path / "index")
+    (match,) = mpeg7audio.search(tmp_path / "index", label="dog")
+    assert (match.offset, match.label) == (None, None)
+
+
 def test_an_open_index_sees_later_changes_from_any_thread(samples, classes, tmp_path):
     path, bell = shutil.copy(classes, tmp_path), samples / "bell.wav"
     with mpeg7audio.Index(path) as index, ThreadPoolExecutor(4) as threads:
