@@ -14,7 +14,8 @@ from benchmarks.harness import RATE, Bench, Timing
 from mpeg7audio.errors import OutputError
 from mpeg7audio.retrieval.entry import Entry, entry_of
 from mpeg7audio.retrieval.origins import Origin
-from mpeg7audio.retrieval.similarity import DEVIATIONS, STORED
+from mpeg7audio.retrieval.scale import DEVIATIONS
+from mpeg7audio.retrieval.similarity import STORED
 from mpeg7audio.retrieval.store import Store
 
 

@@ -22,7 +22,8 @@ from .recognition.evaluation.comparison import Compared as Compared
 from .recognition.evaluation.results import Evaluation as Evaluation
 from .recognition.evaluation.results import Prediction as Prediction
 from .recognition.recognizer import Classification as Classification
-from .retrieval.searching import Match as Match
+from .retrieval.matches import Match as Match
+from .retrieval.matches import Occurrence as Occurrence
 from .triage.inspection import Flag as Flag
 from .triage.inspection import Inspection as Inspection
 from .validation.repair import Change as Change
@@ -54,5 +55,7 @@ from .verbs.segment import segment as segment
 from .verbs.show import show as show
 from .verbs.train import train as train
 from .verbs.validate import validate as validate
+from .verbs.vectors import Vectors as Vectors
+from .verbs.vectors import vectors as vectors
 
 __version__: str

@@ -20,7 +20,7 @@ PACKAGES = """
     fluid-soundfont-gm frozen-bubble-data hedgewars-data lincity-ng-data mma
     musescore-general-soundfont-small openttd-openmsx planetblupi-music-midi pocketsphinx-testdata
     simutrans-data singularity-music supertux-data wesnoth-1.16-music xmoto-data
-    asc-music nexuiz-music ufoai-music warzone2100-music
+    asc-music nexuiz-music ufoai-music warzone2100-music flare-game megaglest-data
 """.split()
 ALL_SOUND_OFF = 120
 

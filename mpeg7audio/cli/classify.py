@@ -8,7 +8,7 @@ import mpeg7audio
 from mpeg7audio.cli.console import print_json, print_result
 from mpeg7audio.cli.flags import flags, format_flag, inputs_argument
 from mpeg7audio.cli.reporter import Reporter
-from mpeg7audio.options import verbs
+from mpeg7audio.options import recognizing
 from mpeg7audio.text import csv_cell, printable
 
 if TYPE_CHECKING:
@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 @click.argument("model_path", metavar="MODEL.xml")
 @inputs_argument
 @format_flag("json", "csv", meaning="json and csv also give every class's score.")
-@flags(*verbs.CLASSIFY)
+@flags(*recognizing.CLASSIFY)
 def command(model_path: str, inputs: tuple[str, ...], form: str, **options: Any) -> None:
     """Recognize sounds with a model.
 

@@ -9,13 +9,13 @@ import mpeg7audio
 from mpeg7audio.cli.console import print_json, print_message, print_result
 from mpeg7audio.cli.flags import flags, format_flag
 from mpeg7audio.cli.reporter import Reporter
-from mpeg7audio.options import verbs
+from mpeg7audio.options import recognizing
 
 
 @click.command()
 @click.argument("data")
 @format_flag("json", meaning="json prints one line for each recipe.")
-@flags(*verbs.EVALUATE)
+@flags(*recognizing.EVALUATE)
 def command(data: str, form: str, **options: Any) -> None:
     """Measure how well a recipe recognizes sounds that it was not trained on.
 

@@ -8,17 +8,17 @@ import mpeg7audio
 from mpeg7audio.cli.console import print_message
 from mpeg7audio.cli.flags import flags
 from mpeg7audio.cli.reporter import Reporter
-from mpeg7audio.options import verbs
+from mpeg7audio.options import searching
 
 
 @click.command()
 @click.argument("inputs", nargs=-1, metavar="INPUT...")
-@flags(*verbs.INDEX)
+@flags(*searching.INDEX)
 def command(inputs: tuple[str, ...], **options: Any) -> None:
     """Make or update an index for `search`.
 
     INPUT is a recording, a description, or a folder of them. Only new and changed files are
-    analysed. An interrupted run leaves the index as it was.
+    analysed. An interrupted run keeps what it has finished.
 
     \b
     Examples:

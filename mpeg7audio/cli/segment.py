@@ -8,13 +8,13 @@ import mpeg7audio
 from mpeg7audio.cli.flags import flags, inputs_argument, with_output
 from mpeg7audio.cli.reporter import Reporter
 from mpeg7audio.files import STANDARD_OUTPUT
-from mpeg7audio.options import verbs
+from mpeg7audio.options import recognizing
 
 
 @click.command()
 @click.argument("model_path", metavar="MODEL.xml")
 @inputs_argument
-@flags(*with_output(verbs.SEGMENT, default_note="standard output"))
+@flags(*with_output(recognizing.SEGMENT, default_note="standard output"))
 def command(model_path: str, inputs: tuple[str, ...], **options: Any) -> None:
     """Label a recording or a sound track over time.
 

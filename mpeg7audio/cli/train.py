@@ -9,12 +9,12 @@ from mpeg7audio.cli.console import print_message
 from mpeg7audio.cli.flags import flags, with_output
 from mpeg7audio.cli.reporter import Reporter
 from mpeg7audio.files import STANDARD_OUTPUT
-from mpeg7audio.options import verbs
+from mpeg7audio.options import recognizing
 
 
 @click.command()
 @click.argument("data")
-@flags(*with_output(verbs.TRAIN, required=True))
+@flags(*with_output(recognizing.TRAIN, required=True))
 def command(data: str, **options: Any) -> None:
     """Train sound models, and store them as MPEG-7 XML.
 

@@ -56,3 +56,9 @@ def output(meaning: str, default: str = "", *, required: bool = False) -> Option
 def model(meaning: str) -> Option:
     """The option `model`, with what one verb does with it."""
     return Option("model", parsers.model, meaning, "MODEL.xml")
+
+
+def output_format(default: str, *names: str) -> Option:
+    """The option `format`, with the names that one verb takes."""
+    choice = parsers.Choice(*names)
+    return Option("format", choice, "The output's format.", str(choice), default_note=default)

@@ -1,21 +1,21 @@
-"""The options of each verb, which its function and its command both take."""
+"""The options of the verbs that make, check and read descriptions."""
 
-import math
 from dataclasses import replace
 from typing import Any
 
-from mpeg7audio.errors import UsageError
 from mpeg7audio.options import parsers
 from mpeg7audio.options.describing import DESCRIBING, DESCRIPTORS, FIELDS, SCALE
 from mpeg7audio.options.option import Option
-from mpeg7audio.options.parsers import Choice, Number, Whole, switch
-from mpeg7audio.options.shared import COPIES, FORCE, RUNNING, SAMPLE_RATE, SCHEDULER, model, output
-from mpeg7audio.options.training import TRAINING, one_of
-
-
-def _format(default: str, *names: str) -> Option:
-    choice = Choice(*names)
-    return Option("format", choice, "The output's format.", str(choice), default_note=default)
+from mpeg7audio.options.parsers import Whole, switch
+from mpeg7audio.options.shared import (
+    COPIES,
+    FORCE,
+    RUNNING,
+    SAMPLE_RATE,
+    SCHEDULER,
+    output,
+    output_format,
+)
 
 
 def _schemas(value: Any, flag: str) -> tuple[str, ...]:
@@ -27,38 +27,12 @@ def _selection(value: Any, flag: str) -> tuple[str, ...]:
     return tuple(parsers.words(value))
 
 
-def _label(value: Any, flag: str) -> str:
-    return str(value)
-
-
-def _decibels(value: Any, flag: str) -> float:
-    if not -math.inf <= float(value) < 0:
-        raise UsageError(f"{flag} is in dB of full scale, so it is negative, not {value}")
-    return float(value)
-
-
 SELECTION = replace(
     DESCRIPTORS,
     parser=_selection,
     help="Keep only these descriptors, and measure them in audio.",
     default_note="all that a description holds, or the default set for audio",
 )
-CLASSIFIER = one_of(
-    "classifier",
-    "svm-cascade is autocorrelation and cepstra into radial SVMs.",
-    "hmm",
-    "svm-cascade",
-)
-SWITCH_COST = Option(
-    "switch_cost",
-    Number(0, 1e12),
-    "Multiplies the cost of changing class. More gives fewer and longer segments.",
-    "FACTOR",
-    1.0,
-)
-# Dither and the tails of codecs lie under the default, and quiet sounds over it.
-SILENCE = Option("silence", _decibels, "Quieter stretches are silence.", "DB", -80.0)
-TOP = Option("top", Whole(1), "Matches for each query.", "N", 10)
 
 DESCRIBE = (SAMPLE_RATE, *DESCRIBING, *RUNNING)
 CONVERT = (
@@ -118,53 +92,6 @@ VALIDATE = (
     *RUNNING,
 )
 REPAIR = (output(f"{COPIES} A .gz name is compressed.", required=True), FORCE, *RUNNING)
-TRAIN = (output("The model to write."), FORCE, *TRAINING, SAMPLE_RATE, *RUNNING)
-EVALUATE = (
-    *TRAINING,
-    Option(
-        "folds",
-        Whole(2),
-        "Stratified cross-validation.",
-        "N",
-        default_note="the table's folds or split, or else 5",
-    ),
-    CLASSIFIER,
-    Option("compare", switch, "Try every kind of features and every recipe on the same folds."),
-    replace(
-        output("Draw the confusion matrix or the comparison, as .png or .svg."),
-        aliases=("-o", "--plot"),
-    ),
-    FORCE,
-    SAMPLE_RATE,
-    *RUNNING,
-)
-CLASSIFY = (SAMPLE_RATE, SCHEDULER, *RUNNING)
-SEGMENT = (
-    SAMPLE_RATE,
-    output(COPIES),
-    _format("json for .json, labels for .txt, or else xml", "xml", "json", "labels"),
-    SWITCH_COST,
-    SILENCE,
-    FORCE,
-    *RUNNING,
-)
-INDEX = (
-    output("The index to make or change.", required=True),
-    Option("remove", switch, "Take the inputs out of the index."),
-    Option("prune", switch, "Take out entries whose files have gone: under the inputs, or all."),
-    model("Add each entry's class and state histogram."),
-    FORCE,
-    SCHEDULER,
-    *RUNNING,
-)
-SEARCH = (
-    SAMPLE_RATE,
-    Option("identify", switch, "Find the recording that each query is cut from, and where."),
-    TOP,
-    Option("label", _label, "Only entries with this label. Alone, it lists them all.", "TEXT"),
-    model("Rank the entries of the query's class by their state histograms."),
-    *RUNNING,
-)
 EXPORT = (
     output(
         "A .npz, .csv, .json, .jsonl or .parquet file, .txt for Audacity labels, .vtt for WebVTT, "
@@ -172,7 +99,7 @@ EXPORT = (
         required=True,
     ),
     SELECTION,
-    _format(
+    output_format(
         "by the output's name, or csv for standard output",
         *("npz", "csv", "json", "jsonl", "parquet", "labels", "vtt"),
     ),

@@ -1,4 +1,4 @@
-"""One vector that says what a whole sound is like, from its AudioSpectrumEnvelope.
+"""One vector that says what a sound is like, from its AudioSpectrumEnvelope.
 
 The statistics ignore level and digital silence. Each depends only on the sound up to one of the
 frequencies in `TOPS`, and is NaN if the envelope stops short of that. So recordings at different
@@ -9,24 +9,25 @@ Indexes store these vectors. A change to their values needs a new `retrieval.ent
 
 from collections import defaultdict
 from collections.abc import Iterator
-from fractions import Fraction
-from itertools import takewhile
 from typing import NamedTuple
 
 import numpy as np
 
 from mpeg7audio.analysis.filters import POWER_FLOOR, decibels
-from mpeg7audio.description.arrays import Array, rows
-from mpeg7audio.description.bands import EDGE_TOLERANCE
+from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.series import Series
+from mpeg7audio.retrieval.quarter_octaves import (
+    ALL_COLUMNS,
+    BASE_COLUMNS,
+    BASE_TOP,
+    BLOCK_FRAMES,
+    QuarterOctaves,
+)
 
-HOP = Fraction(1, 100)
-LO_EDGE = 125.0
-TOPS = (4000, 8000, 16000)
+TOPS = (BASE_TOP, 8000, 16000)
 
-# Column 0 is all the power under LO_EDGE, and quarter octaves follow. A zone is about an octave.
-ZONE_EDGES = (0, 5, 9, 13, 17, 21, 25, 29)
-BASE_COLUMNS, ALL_COLUMNS = ZONE_EDGES[-3], ZONE_EDGES[-1]
+# In columns of `QuarterOctaves`. A zone is about an octave.
+ZONE_EDGES = (0, 5, 9, 13, 17, BASE_COLUMNS, 25, ALL_COLUMNS)
 ZONE_TOPS = (4000, 4000, 4000, 4000, *TOPS)
 
 # In frames: change is measured over 20 to 400 ms.
@@ -35,7 +36,6 @@ LAGS = (2, 4, 10, 20, 40)
 RANGE = 1e-7
 # A frame counts as its power to this exponent, which is about how loud it is heard.
 LOUDNESS = 0.3
-BLOCK_FRAMES = 4096
 
 
 class Group(NamedTuple):
@@ -67,60 +67,15 @@ GROUPS = (
     Group("course", (4000,) * 21),
 )
 STATISTIC_TOPS = np.concatenate([group.tops for group in GROUPS])
+NAMES = tuple(f"{group.name}_{place + 1}" for group in GROUPS for place in range(len(group.tops)))
 
 _CEPSTRUM = np.sqrt(2 / BASE_COLUMNS) * np.cos(
     np.pi / BASE_COLUMNS * np.outer(np.arange(BASE_COLUMNS) + 0.5, np.arange(1, 13))
 ).astype(np.float32)
 _ZONE_MEANS = np.repeat(np.diag(1 / np.diff(ZONE_EDGES)), np.diff(ZONE_EDGES), axis=0).astype("f4")
-
-
-class UnsuitableError(ValueError):
-    """A series was made with settings that do not serve. The message says which."""
-
-
-class QuarterOctaves:
-    """Any fine enough envelope as power every 10 ms, in the columns of `ZONE_EDGES`.
-
-    Raises UnsuitableError for one that is scaled, too coarse or too narrow.
-    """
-
-    def __init__(self, envelope: Series) -> None:
-        bands = envelope.bands
-        if envelope.hop is None or envelope.step != envelope.hop:
-            raise UnsuitableError("the envelope is scaled, or is not a series of frames")
-        if not envelope.hop or HOP % envelope.hop:
-            raise UnsuitableError(f"the envelope's hop is {float(envelope.hop):g} s, not 0.01 s")
-        if not len(envelope.values):
-            raise UnsuitableError("the envelope has no frames")
-        if bands is None or envelope.values.shape[1:] != (bands.count + 2,):
-            raise UnsuitableError("the envelope's bands are unstated, or differ from its columns")
-        if bands.resolution > Fraction(1, 4):
-            raise UnsuitableError(f"the envelope's resolution is {bands.resolution}, not 1/4")
-        # How far each of our edges is from each of the envelope's, in octaves.
-        gaps = np.arange(ALL_COLUMNS) / 4 - np.log2(np.array(bands.edges) / LO_EDGE)[:, np.newaxis]
-        shared = (abs(gaps) < EDGE_TOLERANCE).any(axis=0)
-        columns = len(list(takewhile(bool, shared)))
-        if columns < BASE_COLUMNS:
-            raise UnsuitableError(
-                f"the envelope's bands, {bands.lo_edge:g} to {bands.hi_edge:g} Hz, "
-                f"do not cover {LO_EDGE:g} to {TOPS[0]} Hz"
-            )
-        below = gaps[:, :columns] > -EDGE_TOLERANCE
-        self._merge = np.zeros((bands.count + 2, ALL_COLUMNS), np.float32)
-        self._merge[:-1, :columns] = np.diff(below, axis=1, prepend=False)
-        self._values, self._stride = envelope.values, int(HOP / envelope.hop)
-        self.frames = -(-len(self._values) // self._stride)
-
-    def blocks(self, ahead: int = 0) -> Iterator[Array]:
-        """Consecutive blocks, each with `ahead` more frames. Past the end, the last repeats."""
-        for first in range(0, self.frames, BLOCK_FRAMES):
-            stop = min(first + BLOCK_FRAMES, self.frames) + ahead
-            block = rows(self._values, first * self._stride, stop * self._stride, self._stride)
-            if not ((block >= 0) & (block < 1e30)).all():
-                raise UnsuitableError("the envelope holds negative or non-finite power")
-            power = block.astype(np.float32, copy=False) @ self._merge
-            missing = stop - first - len(power)
-            yield np.concatenate([power, power[-1:].repeat(missing, axis=0)])
+# Each band's curvature looks only downwards, so that no zone depends on a higher one.
+_CURVATURES = np.maximum(np.arange(ALL_COLUMNS) - 3, 0)
+_COURSE_TERMS = np.array([[1], [2], [3]])
 
 
 def clip_statistics(envelope: Series) -> Array | None:
@@ -135,51 +90,94 @@ def clip_statistics(envelope: Series) -> Array | None:
     if peak <= POWER_FLOOR:
         return None
     sums: dict[str, Array] = defaultdict(lambda: np.zeros(()))
-    for power in bands.blocks(ahead=LAGS[-1]):
-        weights = power[:, :BASE_COLUMNS].sum(axis=1) ** LOUDNESS / total
-        for name, part in _sums(power / peak, weights, float(sums["weight"])).items():
+    for block in bands.blocks(ahead=LAGS[-1]):
+        power = block[np.newaxis]
+        weights = power[..., :BASE_COLUMNS].sum(axis=-1) ** LOUDNESS / total
+        for name, part in _sums(power / peak, weights, sums["weight"].item()).items():
             sums[name] = sums[name] + part
-    groups = _groups(sums)
-    vector = np.concatenate([np.ravel(groups[group.name]) for group in GROUPS]).astype(np.float32)
-    # Bands that the envelope lacks are zero here, and some producers write zeros past Nyquist.
-    reached = [top for top, edge in zip(TOPS, ZONE_EDGES[-3:], strict=True) if sounding[edge - 1]]
-    vector[max(reached, default=TOPS[0]) < STATISTIC_TOPS] = np.nan
+    vector: Array = _vectors(sums, sounding[np.newaxis])[0]
     return vector
 
 
+def window_starts(frames: int, length: int, step: int) -> Array:
+    """The first frames of windows that cover a sound. The last one ends with it."""
+    last = max(frames - length, 0)
+    return np.append(np.arange(0, last, step), last)
+
+
+def window_statistics(bands: QuarterOctaves, length: int, step: int) -> Iterator[Array]:
+    """Blocks of the vectors that each window would have as a clip. Silence is all NaN."""
+    length = min(length, bands.frames)
+    starts = window_starts(bands.frames, length, step)
+    # As in a clip, the last frame stands for those that follow.
+    offsets = np.minimum(np.arange(length + LAGS[-1]), length - 1)
+    at_once = max(BLOCK_FRAMES // max(length, step), 1)
+    for first in range(0, len(starts), at_once):
+        some = starts[first : first + at_once]
+        power = bands.between(some[0], some[-1] + length)[some[:, np.newaxis] - some[0] + offsets]
+        frame_power = power[..., :BASE_COLUMNS].sum(axis=-1)
+        peaks = frame_power.max(axis=1)
+        heard = peaks > POWER_FLOOR
+        vectors = np.full((len(some), len(NAMES)), np.nan, np.float32)
+        if heard.any():
+            weights = frame_power[heard] ** LOUDNESS
+            weights /= weights[:, :length].sum(axis=1, keepdims=True)
+            power = power[heard] / peaks[heard, np.newaxis, np.newaxis]
+            vectors[heard] = _vectors(_sums(power, weights, 0), power.any(axis=1))
+        yield vectors
+
+
 def _sums(power: Array, all_weights: Array, elapsed: float) -> dict[str, Array]:
-    """Weighted sums over one block, which starts when `elapsed` of all the weight has passed."""
-    count = len(power) - LAGS[-1]
-    weights = all_weights[:count]
+    """Weighted sums over a block of each of some sounds, as sounds by rows by columns.
+
+    The block starts when `elapsed` of all the weight has passed.
+    """
+    count = power.shape[1] - LAGS[-1]
+    # One row of weights for each sound, so that a product with it sums the frames.
+    all_weights = all_weights[:, np.newaxis]
+    weights = all_weights[..., :count]
     levels, zones = decibels(power + RANGE), decibels(power @ _ZONE_MEANS + RANGE)
-    now, base = levels[:count], levels[:count, :BASE_COLUMNS]
+    now, base = levels[:, :count], levels[:, :count, :BASE_COLUMNS]
     cepstrum = base @ _CEPSTRUM
-    high = now @ _ZONE_MEANS[:, -2:] - base.mean(axis=1, keepdims=True)
-    tracks = np.hstack([cepstrum[:, :4], high, cepstrum[:, 4:], zones[:count]], dtype=float)
-    # Each band's curvature looks only downwards, so that no zone depends on a higher one.
-    curvature = np.diff(now[:, 1:], 2, axis=1)[:, np.maximum(np.arange(ALL_COLUMNS) - 3, 0)]
+    high = now @ _ZONE_MEANS[:, -2:] - base.mean(axis=-1, keepdims=True)
+    parts = [cepstrum[..., :4], high, cepstrum[..., 4:], zones[:, :count]]
+    tracks = np.concatenate(parts, axis=-1, dtype=float)
+    curvature = np.diff(now[..., 1:], 2)
+    later = [slice(lag, lag + count) for lag in LAGS]
     # A change counts as the louder of its two ends, so that an attack from silence is not lost.
-    pair_weights = [np.maximum(weights, all_weights[lag : lag + count]) for lag in LAGS]
-    steps = [zones[lag : lag + count] - zones[:count] for lag in LAGS]
+    pair_weights = [np.maximum(weights, all_weights[..., each]) for each in later]
+    steps = [zones[:, each] - zones[:, :count] for each in later]
     # Time runs in step with the weight, so that silence before or after a sound changes nothing.
-    phase = np.pi * (elapsed + np.cumsum(weights) - weights / 2)
-    level = decibels(power[:count, :BASE_COLUMNS].sum(axis=1, keepdims=True) + RANGE)
-    followed = np.hstack([level, cepstrum[:, :6]])
-    terms = weights * np.cos(np.outer((1, 2, 3), phase))
+    phase = np.pi * (elapsed + np.cumsum(weights, axis=-1) - weights / 2)
+    level = decibels(power[:, :count, :BASE_COLUMNS].sum(axis=-1, keepdims=True) + RANGE)
+    followed = np.concatenate([level, cepstrum[..., :6]], axis=-1)
+    terms = weights * np.cos(_COURSE_TERMS * phase)
     return {
-        "weight": weights.sum(),
+        "weight": weights.sum(axis=-1),
         "tracks": weights @ tracks,
         "squares": weights @ tracks**2,
-        "band_change": np.array([weights @ abs(levels[lag : lag + count] - now) for lag in LAGS]),
-        "pair_weight": np.sum(pair_weights, axis=1, keepdims=True),
-        "zone_change": np.array([w @ abs(d) for w, d in zip(pair_weights, steps, strict=True)]),
+        "band_change": np.hstack([weights @ abs(levels[:, each] - now) for each in later]),
+        "pair_weight": np.hstack(pair_weights).sum(axis=-1, keepdims=True),
+        "zone_change": np.hstack([w @ abs(d) for w, d in zip(pair_weights, steps, strict=True)]),
         "zone_squares": pair_weights[0] @ steps[0] ** 2,
-        "curvature": weights @ curvature,
-        "roughness": weights @ abs(curvature),
-        "terms": terms.sum(axis=1, keepdims=True),
+        "curvature": (weights @ curvature)[..., _CURVATURES],
+        "roughness": (weights @ abs(curvature))[..., _CURVATURES],
+        "terms": terms.sum(axis=-1, keepdims=True),
         "course": terms @ followed,
         "course_mean": weights @ followed,
     }
+
+
+def _vectors(sums: dict[str, Array], sounding: Array) -> Array:
+    """A row for each sound. `sounding` says in which columns it has any power."""
+    groups = _groups(sums)
+    rows = [groups[group.name].reshape(len(sounding), -1) for group in GROUPS]
+    vectors = np.hstack(rows).astype(np.float32)
+    # Bands that the envelope lacks are zero here, and some producers write zeros past Nyquist.
+    highest_bands = sounding[:, np.array(ZONE_EDGES[-3:]) - 1]
+    reached = np.where(highest_bands, TOPS, TOPS[0]).max(axis=1, keepdims=True)
+    vectors[reached < STATISTIC_TOPS] = np.nan
+    return vectors
 
 
 def _groups(sums: dict[str, Array]) -> dict[str, Array]:
@@ -189,17 +187,17 @@ def _groups(sums: dict[str, Array]) -> dict[str, Array]:
     band_change = np.log(sums["band_change"] @ _ZONE_MEANS + 0.3)
     zone_steps = sums["zone_change"] / sums["pair_weight"]
     zone_change = np.log(zone_steps + 0.3)
-    root_square = np.sqrt(sums["zone_squares"] / sums["pair_weight"][0])
+    root_square = np.sqrt(sums["zone_squares"] / sums["pair_weight"][:, :1])
     return {
-        "shape": means[:6],
-        "detail": means[6:14],
-        "shape_deviation": deviations[:6],
-        "level_deviation": deviations[14:],
-        "band_change": band_change[0],
-        "band_growth": np.diff(band_change, axis=0),
-        "zone_growth": np.diff(zone_change, axis=0),
-        "coherence": (zone_change - band_change)[[0, 2]],
-        "impulsiveness": np.log((root_square + 0.1) / (zone_steps[0] + 0.1)),
+        "shape": means[..., :6],
+        "detail": means[..., 6:14],
+        "shape_deviation": deviations[..., :6],
+        "level_deviation": deviations[..., 14:],
+        "band_change": band_change[:, 0],
+        "band_growth": np.diff(band_change, axis=1),
+        "zone_growth": np.diff(zone_change, axis=1),
+        "coherence": (zone_change - band_change)[:, [0, 2]],
+        "impulsiveness": np.log((root_square + 0.1) / (zone_steps[:, :1] + 0.1)),
         "roughness": np.log(sums["roughness"] @ _ZONE_MEANS + 0.3),
         "steady_roughness": np.log(abs(sums["curvature"]) @ _ZONE_MEANS + 0.5),
         "course": sums["course"] - sums["terms"] * sums["course_mean"],

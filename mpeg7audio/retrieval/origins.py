@@ -4,11 +4,14 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from typing import NamedTuple
 
+# In front of the name of a description that was in memory and stands for no file.
+IN_MEMORY = b"memory:"
+
 
 class Origin(NamedTuple):
     """Where an entry came from."""
 
-    # Absolute. No two entries have the same.
+    # Absolute, or after `IN_MEMORY`. No two entries have the same.
     path: bytes
     # As the user gave it, which is how results name it.
     file: bytes
@@ -32,6 +35,11 @@ class Origin(NamedTuple):
         """The file's size in bytes."""
         return self.stamp.partition(" ")[0]
 
+    def is_same_file(self, other: "Origin") -> bool:
+        """Whether their times or their bytes show the two to be one unchanged file."""
+        has_same_bytes = self.content != "" and self.content == other.content
+        return has_same_bytes or (self.times != "" and self.times == other.times)
+
     def with_content(self, content: str) -> "Origin":
         """The origin with this digest of its bytes."""
         return self._replace(stamp=f"{self.times}|{content}")
@@ -52,11 +60,14 @@ def place_of(name: str, real: Callable[[str], str] = os.path.realpath) -> bytes:
 def under(name: str, origins: Sequence[Origin]) -> list[Origin]:
     """The entries of this file, or of the files in this folder."""
     file, folder = place_of(name), os.fsencode(os.path.join(os.path.realpath(name), ""))
-    return [each for each in origins if each.path == file or each.path.startswith(folder)]
+    named = file, IN_MEMORY + os.fsencode(name)
+    return [each for each in origins if each.path in named or each.path.startswith(folder)]
 
 
 def is_missing(origin: Origin) -> bool:
     """Whether its file has gone, and is not merely out of reach."""
+    if origin.path.startswith(IN_MEMORY):
+        return False
     try:
         os.stat(origin.path)
     except OSError as error:

@@ -1,93 +1,142 @@
 """Which sounds are like this one: the cosine between standardised clip statistics.
 
-Each statistic is standardised over the whole index, so what sets an archive's sounds apart counts
-most. A score therefore compares the entries of one index, and shifts a little as that grows.
+A long recording is compared whole and passage by passage, and counts at its best.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
 import numpy as np
 
 from mpeg7audio.description.arrays import Array
-from mpeg7audio.retrieval.clip_statistics import GROUPS, STATISTIC_TOPS, TOPS
+from mpeg7audio.retrieval.clip_statistics import TOPS
+from mpeg7audio.retrieval.matches import Occurrence
+from mpeg7audio.retrieval.passages import passage_spans, unpacked
+from mpeg7audio.retrieval.scale import LIMIT, WEIGHTS, Scale, lengths_of, reach_of
 
 STORED = np.dtype("<f2")
 
-# Each group's weight, and then its usual centre and deviation. These were set on folds 1 to 3 of
-# ESC-10, the training split of the spoken digits, and the keystrokes.
-_GROUPS = {
-    "shape": (2.0, 0.0, 15.0),
-    "detail": (1.0, 0.0, 5.0),
-    "shape_deviation": (1.0, 2.0, 0.5),
-    "level_deviation": (0.75, 2.0, 0.5),
-    "band_change": (0.75, 1.3, 0.4),
-    "band_growth": (0.75, 0.25, 0.2),
-    "zone_growth": (0.75, 0.25, 0.25),
-    "coherence": (0.75, -0.1, 0.25),
-    "impulsiveness": (1.0, 0.35, 0.15),
-    "roughness": (1.5, 2.0, 0.5),
-    "steady_roughness": (1.25, 1.3, 0.7),
-    "course": (1.0, 0.0, 2.5),
-}
-WEIGHTS, CENTRES, DEVIATIONS = np.array(
-    [_GROUPS[group.name] for group in GROUPS for _ in group.tops], np.float32
-).T
-# The usual values count as this many entries, which gives an index of one or two a sound scale.
-PRIOR_ENTRIES = 2
-# In deviations: no single statistic may decide a match.
-LIMIT = 4.0
+# A match lists at most so many places, and only those that score within this of its best.
+MOST_PLACES, NEARLY_AS_GOOD = 10, 0.1
 
-# Statistics by tops: which statistics a recording has if it reaches that frequency.
-_WITHIN = (STATISTIC_TOPS[:, np.newaxis] <= TOPS).astype(np.float32)
-_TELLING = [int(np.argmax(top == STATISTIC_TOPS)) for top in TOPS]
+# Work goes through blocks that stay in the cache.
 _BLOCK = 1024
+# Standardised passages stay bytes in memory, which keeps a thousand hours under 300 MB.
+_TO_BYTES = np.float32(127 / (LIMIT * WEIGHTS.max()))
+# Less than any cosine.
+_NEVER = -2
+
+
+def _blocks(count: int) -> Iterator[slice]:
+    return (slice(first, first + _BLOCK) for first in range(0, count, _BLOCK))
+
+
+class _Vectors:
+    """Rows that take the place of their own standardised form, block by block."""
+
+    def __init__(self, rows: Array) -> None:
+        self.rows = rows
+        self._is_bytes = rows.dtype == np.int8
+        self._reach = np.empty(len(rows), np.int8)
+        self._is_silent = np.empty(len(rows), bool)
+        self._lengths = np.empty((len(TOPS), len(rows)), np.float32)
+
+    def _statistics(self, block: slice) -> Array:
+        return unpacked(self.rows[block]) if self._is_bytes else self.rows[block]
+
+    def sounding(self) -> Iterator[Array]:
+        """Blocks of the clip statistics that are not silence."""
+        for block in map(self._statistics, _blocks(len(self.rows))):
+            yield block[np.isfinite(block[:, 0])]
+
+    def standardise(self, scale: Scale) -> None:
+        for block in _blocks(len(self.rows)):
+            statistics = self._statistics(block)
+            self._reach[block] = reach_of(statistics)
+            self._is_silent[block] = np.isnan(statistics[:, 0])
+            standardised = scale.standardised(statistics)
+            if self._is_bytes:
+                standardised = np.rint(standardised * _TO_BYTES)
+            self.rows[block], self._lengths[:, block] = standardised, lengths_of(standardised).T
+
+    def cosines(self, query: Array, reach: int) -> Array:
+        """With a standardised query, over the frequencies that both reach."""
+        products = np.empty(len(self.rows), np.float32)
+        for block in _blocks(len(self.rows)):
+            products[block] = self.rows[block].astype(np.float32, copy=False) @ query
+        products /= self._lengths[reach] * lengths_of(query)[self._reach]
+        products[self._is_silent] = _NEVER
+        return products
 
 
 class Sounds:
-    """The clip statistics of many entries, ready for queries."""
+    """The clip statistics and the passages of many entries, ready for queries."""
 
-    def __init__(self, rows: Iterable[tuple[int, bytes]]) -> None:
+    def __init__(
+        self, wholes: Iterable[tuple[int, bytes]], passages: Iterable[tuple[int, float, int, bytes]]
+    ) -> None:
+        """Each row starts with an entry's number, and they come in the order of those."""
+        self._take_wholes(wholes)
+        self._take_passages(passages)
+        self.scale = Scale(chain(self.wholes.sounding(), self.passages.sounding()))
+        self.wholes.standardise(self.scale)
+        self.passages.standardise(self.scale)
+
+    def _take_wholes(self, rows: Iterable[tuple[int, bytes]]) -> None:
         entries, stored = [], bytearray()
         for entry, vector in rows:
             entries.append(entry)
             stored += vector
         self.entries = np.array(entries, int)
-        raw = np.frombuffer(stored, STORED).reshape(len(entries), len(WEIGHTS))
-        self._vectors = raw.astype(np.float32)
-        self._reach = _reach(self._vectors)
-        # Work goes through blocks that stay in the cache.
-        blocks = np.array_split(self._vectors, len(entries) // _BLOCK + 1)
-        counts = PRIOR_ENTRIES + _WITHIN @ np.bincount(self._reach, minlength=len(TOPS))
-        sums, squares = np.zeros(len(WEIGHTS)), PRIOR_ENTRIES * DEVIATIONS.astype(float) ** 2
-        for block in blocks:
-            offsets = block - CENTRES
-            offsets[np.isnan(offsets)] = 0
-            sums += np.einsum("es->s", offsets)
-            squares += np.einsum("es,es->s", offsets, offsets)
-        self._centres = (CENTRES + sums / counts).astype(np.float32)
-        self._scales = ((squares / counts - (sums / counts) ** 2) ** -0.5).astype(np.float32)
-        self._norms = np.concatenate([self._standardise(block) for block in blocks]).T
+        vectors = np.frombuffer(stored, STORED).reshape(len(entries), len(WEIGHTS))
+        self.wholes = _Vectors(vectors.astype(np.float32))
 
-    def _standardise(self, vectors: Array) -> Array:
-        """Works in place, and returns each vector's length up to each top."""
-        vectors -= self._centres
-        vectors *= self._scales
-        np.clip(vectors, -LIMIT, LIMIT, out=vectors)
-        vectors *= WEIGHTS
-        vectors[np.isnan(vectors)] = 0
-        norms: Array = np.sqrt(vectors**2 @ _WITHIN + 1e-12)
-        return norms
-
-    def scores(self, statistics: Array) -> Array:
-        """From -1 to 1 for each entry, over the frequencies that both it and the query reach."""
-        query = statistics.astype(STORED).astype(np.float32)
-        reach = _reach(query)
-        norms = self._standardise(query)
-        scores: Array = self._vectors @ query / (self._norms[reach] * norms[self._reach])
-        return scores
+    def _take_passages(self, rows: Iterable[tuple[int, float, int, bytes]]) -> None:
+        # By entry: its first row, its start and its frames.
+        self.long: dict[int, tuple[int, float, int]] = {}
+        stored = bytearray()
+        for entry, start, frames, vectors in rows:
+            if frames > 2 * len(vectors) or (
+                len(vectors) != len(WEIGHTS) * len(passage_spans(start, frames))
+            ):
+                raise ValueError("passages have the wrong length")
+            self.long[entry] = len(stored) // len(WEIGHTS), start, frames
+            stored += vectors
+        self.passages = _Vectors(np.frombuffer(stored, np.int8).reshape(-1, len(WEIGHTS)))
+        self.first_rows = np.array([first for first, _, _ in self.long.values()], int)
+        # Where the long entries are among all of them.
+        self.long_places = np.flatnonzero(np.isin(self.entries, list(self.long)))
+        if len(self.long_places) != len(self.long):
+            raise ValueError("passages belong to no entry")
 
 
-def _reach(vectors: Array) -> Array:
-    """The place in `TOPS` of the highest frequency that each vector covers."""
-    reach: Array = np.isfinite(vectors[..., _TELLING[1:]]).sum(axis=-1)
-    return reach
+class Likeness:
+    """One query beside all the sounds. `scores` has one from -1 to 1 for each of their entries."""
+
+    def __init__(self, sounds: Sounds, statistics: Array) -> None:
+        rounded = statistics.astype(STORED).astype(np.float32)
+        query, reach = sounds.scale.standardised(rounded), int(reach_of(rounded))
+        self._sounds = sounds
+        self._wholes = sounds.wholes.cosines(query, reach)
+        self._passages = sounds.passages.cosines(query, reach)
+        self.scores = self._wholes.copy()
+        if sounds.long:
+            best = np.maximum.reduceat(self._passages, sounds.first_rows)
+            self.scores[sounds.long_places] = np.maximum(best, self._wholes[sounds.long_places])
+
+    def places(self, at: int) -> list[Occurrence]:
+        """The best places in one of the entries, from the best. A clip has none."""
+        entry = int(self._sounds.entries[at])
+        if entry not in self._sounds.long:
+            return []
+        first, start, frames = self._sounds.long[entry]
+        starts, ends = passage_spans(start, frames).T
+        scores = self._passages[first : first + len(starts)].copy()
+        if self._wholes[at] >= scores.max():
+            return [Occurrence.rounded(starts[0], ends[-1], self._wholes[at])]
+        places: list[Occurrence] = []
+        while len(places) < MOST_PLACES and scores.max() >= self.scores[at] - NEARLY_AS_GOOD:
+            best = scores.argmax()
+            places.append(Occurrence.rounded(starts[best], ends[best], scores[best]))
+            scores[(starts < ends[best]) & (ends > starts[best])] = _NEVER
+        return places

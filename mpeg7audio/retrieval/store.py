@@ -1,4 +1,4 @@
-"""The index file: one SQLite database, which every change rewrites in one transaction."""
+"""The index file: one SQLite database, in which an entry is whole or absent."""
 
 import os
 import sqlite3
@@ -10,32 +10,10 @@ from typing import Any
 from mpeg7audio.errors import FileError
 from mpeg7audio.files import StrPath
 from mpeg7audio.retrieval.entry import RECIPE, Entry, Histogram, Label
+from mpeg7audio.retrieval.layout import APPLICATION_ID, FORMAT_VERSION, SCHEMAS, STAND_INS, UPGRADE
 from mpeg7audio.retrieval.origins import Origin
-from mpeg7audio.retrieval.trace import Trace
 
-APPLICATION_ID = int.from_bytes(b"M7AI")
-FORMAT_VERSION = 1
 BUSY_SECONDS = 120
-
-# Each kind of search reads one table, so the large columns stand apart. Paths are the system's
-# bytes, which need not be text in any encoding.
-_OF_ENTRY = "entry INTEGER PRIMARY KEY REFERENCES entries ON DELETE CASCADE"
-_SCHEMA = (
-    "CREATE TABLE settings (name TEXT PRIMARY KEY, value NOT NULL)",
-    "CREATE TABLE entries (entry INTEGER PRIMARY KEY, path BLOB NOT NULL UNIQUE,"
-    " file BLOB NOT NULL, stamp TEXT NOT NULL, model TEXT, title TEXT)",
-    f"CREATE TABLE statistics ({_OF_ENTRY}, vector BLOB NOT NULL)",
-    f"CREATE TABLE traces ({_OF_ENTRY}, start REAL NOT NULL,"
-    " signature BLOB NOT NULL, codes BLOB NOT NULL)",
-    f"CREATE TABLE histograms ({_OF_ENTRY}, model TEXT NOT NULL, label TEXT NOT NULL,"
-    " frequencies BLOB NOT NULL)",
-    "CREATE TABLE labels (entry INTEGER NOT NULL REFERENCES entries ON DELETE CASCADE,"
-    " folded TEXT NOT NULL, label TEXT NOT NULL, confidence REAL, start REAL)",
-    "CREATE INDEX histograms_by_class ON histograms (model, label)",
-    "CREATE INDEX labels_by_entry ON labels (entry)",
-    "CREATE INDEX labels_by_text ON labels (folded)",
-)
-_CONTENTS = ("entries", "statistics", "traces", "histograms", "labels")
 
 _CAUSES = {
     "SQLITE_NOTADB": "is not an mpeg7audio index",
@@ -65,6 +43,7 @@ class Store:
     def __init__(self, path: StrPath | None, error: type[FileError]):
         self.name = "the temporary index" if path is None else os.fspath(path)
         self._path, self._error = path, error
+        self._version = FORMAT_VERSION
         address = ""
         if path is not None:
             if os.path.exists(path) and not os.path.isfile(path):
@@ -98,6 +77,18 @@ class Store:
     def value(self, statement: str, *values: object) -> Any:
         """The first column of the first row, or None."""
         return next(self.execute(statement, *values), (None,))[0]
+
+    def table(self, name: str) -> str:
+        """What a statement reads in place of a table that format 1 lacks or has otherwise."""
+        return name if self._version == FORMAT_VERSION else STAND_INS[name]
+
+    def copy(self) -> "Store":
+        """A temporary copy, for work so long that it would keep others from the index."""
+        copy = Store(None, self._error)
+        copy.name = self.name
+        with self.reading():
+            self._database.backup(copy._database)
+        return copy
 
     def damaged(self) -> FileError:
         """The error for contents that no release wrote."""
@@ -133,23 +124,29 @@ class Store:
 
     @contextmanager
     def writing(self) -> Iterator[None]:
-        """Make all the block's changes or none. An empty file becomes an index."""
+        """Make all the block's changes or none. An empty or older file gets the current format."""
         with self._faults(), self._database:
             self.execute("BEGIN IMMEDIATE")
             if self.is_empty():
                 self.execute(f"PRAGMA application_id = {APPLICATION_ID}")
                 self.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-                for statement in _SCHEMA:
+                for statement in SCHEMAS[FORMAT_VERSION]:
                     self.execute(statement)
                 self.execute("INSERT INTO settings VALUES ('recipe', ?)", RECIPE)
             self._check()
+            if self._version < FORMAT_VERSION:
+                for statement in UPGRADE:
+                    self.execute(statement)
+                self._version = FORMAT_VERSION
             yield
 
     def _check(self) -> None:
         if self.value("PRAGMA application_id") != APPLICATION_ID:
             raise self._error(self.name, _CAUSES["SQLITE_NOTADB"])
-        self._refuse_newer("format", self.value("PRAGMA user_version"), FORMAT_VERSION)
-        if not {*_SCHEMA} <= {sql for (sql,) in self.execute("SELECT sql FROM sqlite_master")}:
+        self._version = self.value("PRAGMA user_version")
+        self._refuse_newer("format", self._version, FORMAT_VERSION)
+        present = {sql for (sql,) in self.execute("SELECT sql FROM sqlite_master")}
+        if self._version not in SCHEMAS or not present.issuperset(SCHEMAS[self._version]):
             raise self.damaged()
         recipe = self.value("SELECT value FROM settings WHERE name = 'recipe'")
         self._refuse_newer("recipe", recipe, RECIPE)
@@ -173,49 +170,60 @@ class Store:
             raise self.damaged()
         return origins
 
+    def files(self) -> dict[int, str]:
+        """Every entry's name, by its number."""
+        rows = self.execute("SELECT entry, CAST(file AS BLOB) FROM entries")
+        return {entry: os.fsdecode(file) for entry, file in rows}
+
+    def outdated(self) -> set[bytes]:
+        """The paths of the entries that were made in format 1."""
+        statement = f"SELECT path FROM entries JOIN {self.table('outdated')} USING (entry)"
+        return {path for (path,) in self.execute(statement)}
+
     def entry_at(self, path: bytes) -> Entry:
-        """What is stored for a path, but its title. It is empty if nothing is."""
+        """The statistics, the histogram and the labels of a path. It is empty if none is stored."""
         number = self.value("SELECT entry FROM entries WHERE path = ?", path)
 
         def rows(table: str, columns: str) -> list[Any]:
-            statement = f"SELECT {columns} FROM {table} WHERE entry = ? ORDER BY rowid"
-            return self.execute(statement, number).fetchall()
+            return self.execute(f"SELECT {columns} FROM {table} WHERE entry = ?", number).fetchall()
 
-        traces = rows("traces", "start, CAST(signature AS BLOB), CAST(codes AS BLOB)")
         histograms = rows("histograms", "model, label, frequencies")
+        labels = rows(self.table("labels"), "label, confidence, start, stop, by_model")
         vector = "SELECT CAST(vector AS BLOB) FROM statistics WHERE entry = ?"
         return Entry(
             statistics=self.value(vector, number),
-            trace=Trace(*traces[0]) if traces else None,
             histogram=Histogram(*histograms[0]) if histograms else None,
-            labels=tuple(Label(*row) for row in rows("labels", "label, confidence, start")),
+            labels=tuple(Label(*row) for row in labels),
         )
 
-    def add(self, origin: Origin, entry: Entry) -> None:
-        """Add an entry for a path that has none."""
-        number = self.execute(
-            "INSERT INTO entries VALUES (NULL, ?, ?, ?, ?, ?)", *origin, entry.title
-        ).lastrowid
-        if entry.statistics:
-            self.execute("INSERT INTO statistics VALUES (?, ?)", number, entry.statistics)
-        if entry.trace:
-            self.execute("INSERT INTO traces VALUES (?, ?, ?, ?)", number, *entry.trace)
-        if entry.histogram:
-            self.execute("INSERT INTO histograms VALUES (?, ?, ?, ?)", number, *entry.histogram)
-        for label in entry.labels:
-            self.execute(
-                "INSERT INTO labels VALUES (?, ?, ?, ?, ?)", number, folded(label.text), *label
-            )
+    def piece(self, entry: int, number: int, length: int) -> bytes:
+        """One piece of an entry's fingerprint, which must have this length."""
+        statement = "SELECT frames FROM fingerprints WHERE entry = ? AND piece = ?"
+        frames = self.value(statement, entry, number)
+        if not isinstance(frames, bytes) or len(frames) != length:
+            raise self.damaged()
+        return frames
 
-    def merge(self, other: "Store") -> None:
-        """Take all the other's entries, in place of any with the same paths."""
-        self.remove(other.origins())
-        last = self.value("SELECT coalesce(max(entry), 0) FROM entries")
-        for table in _CONTENTS:
-            rows = other.execute(f"SELECT * FROM {table}")
-            values = ", ".join([f"? + {last}", *("?" for _ in rows.description[1:])])
-            statement = f"INSERT INTO {table} VALUES ({values})"
-            self._database.executemany(statement, rows)
+    def add(self, origin: Origin, entry: Entry) -> None:
+        """Add an entry, in place of any that has its path."""
+        self.remove([origin.path])
+        number = self._insert("entries", None, *origin, entry.title)
+        if entry.statistics:
+            self._insert("statistics", number, entry.statistics)
+        if entry.passages:
+            self._insert("passages", number, *entry.passages)
+        if stored := entry.fingerprint:
+            self._insert("outlines", number, stored.start, stored.length, stored.outline)
+            for piece in enumerate(stored.pieces()):
+                self._insert("fingerprints", number, *piece)
+        if entry.histogram:
+            self._insert("histograms", number, *entry.histogram)
+        for label in entry.labels:
+            self._insert("labels", number, folded(label.text), *label)
+
+    def _insert(self, table: str, *values: object) -> int | None:
+        marks = ", ".join("?" for _ in values)
+        return self.execute(f"INSERT INTO {table} VALUES ({marks})", *values).lastrowid
 
     def remove(self, paths: Iterable[bytes]) -> None:
         """Remove these entries."""

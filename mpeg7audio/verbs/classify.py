@@ -6,7 +6,7 @@ from functools import partial
 from mpeg7audio.batch.inputs import Input
 from mpeg7audio.batch.outcomes import Watch
 from mpeg7audio.files import StrPath
-from mpeg7audio.options import verbs
+from mpeg7audio.options import recognizing
 from mpeg7audio.options.option import takes
 from mpeg7audio.recognition.recognizer import Classification
 from mpeg7audio.threads import Progress
@@ -15,7 +15,7 @@ from mpeg7audio.verbs.inputs import SOUNDS, Batch, OneOrMany
 from mpeg7audio.verbs.model import Model, as_model
 
 
-@takes(*verbs.CLASSIFY)
+@takes(*recognizing.CLASSIFY)
 def classify(
     model: Model | StrPath,
     inputs: Source | Iterable[Source],

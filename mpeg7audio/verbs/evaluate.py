@@ -11,7 +11,7 @@ from mpeg7audio.batch.outputs import Output, Receipted
 from mpeg7audio.description.times import Seconds
 from mpeg7audio.errors import UsageError, import_extra
 from mpeg7audio.files import StrPath, suffix_of
-from mpeg7audio.options import verbs
+from mpeg7audio.options import recognizing
 from mpeg7audio.options.option import chosen, takes
 from mpeg7audio.options.training import TRAINING
 from mpeg7audio.recognition.evaluation import comparison
@@ -25,7 +25,7 @@ from mpeg7audio.verbs.outputs import output_of
 from mpeg7audio.verbs.training_data import TrainingData
 
 
-@takes(*verbs.EVALUATE)
+@takes(*recognizing.EVALUATE)
 def evaluate(
     data: Data,
     labels: Iterable[object] | None = None,
@@ -74,7 +74,7 @@ def evaluate(
     if compare:
         result = comparison.compare(sounds.examples, options, sounds, folds, jobs, progress)
     else:
-        learner = classifier_named(classifier or verbs.CLASSIFIER.default)
+        learner = classifier_named(classifier or recognizing.CLASSIFIER.default)
         corpus, plan = learner.prepare(sounds.examples, options, sounds)
         result = run_trials(learner, corpus, plan, folds, jobs)
     if picture:

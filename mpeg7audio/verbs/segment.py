@@ -12,7 +12,7 @@ from mpeg7audio.batch.outcomes import Results, Watch
 from mpeg7audio.batch.outputs import Kind, Receipted
 from mpeg7audio.description.description import Description
 from mpeg7audio.files import STANDARD_OUTPUT, StrPath, suffix_of
-from mpeg7audio.options import verbs
+from mpeg7audio.options import recognizing
 from mpeg7audio.options.option import takes
 from mpeg7audio.recognition.timeline import timeline
 from mpeg7audio.tables.timelines import audacity_labels, timeline_json
@@ -27,7 +27,7 @@ _BY_SUFFIX = {"json": "json", "jsonl": "json", "txt": "labels"}
 _SUFFIXES = {"xml": ".timeline.xml", "json": ".timeline.json", "labels": ".labels.txt"}
 
 
-@takes(*verbs.SEGMENT)
+@takes(*recognizing.SEGMENT)
 def segment(
     model: Model | StrPath,
     source: Source | Iterable[Source],
@@ -35,8 +35,8 @@ def segment(
     *,
     output: StrPath | None = None,
     format: str | None = None,
-    switch_cost: float = verbs.SWITCH_COST.default,
-    silence: float = verbs.SILENCE.default,
+    switch_cost: float = recognizing.SWITCH_COST.default,
+    silence: float = recognizing.SILENCE.default,
     force: bool = False,
     jobs: int | None = None,
     progress: Progress | None = None,

@@ -8,7 +8,7 @@ from mpeg7audio.batch.outcomes import Watch
 from mpeg7audio.description.times import Seconds
 from mpeg7audio.errors import InputError
 from mpeg7audio.files import StrPath
-from mpeg7audio.options import verbs
+from mpeg7audio.options import recognizing
 from mpeg7audio.options.option import takes
 from mpeg7audio.recognition.recipes import Recipe
 from mpeg7audio.recognition.training import describe_examples, learn_model
@@ -19,7 +19,7 @@ from mpeg7audio.verbs.outputs import Sealed, output_of
 from mpeg7audio.verbs.training_data import TrainingData
 
 
-@takes(*verbs.TRAIN)
+@takes(*recognizing.TRAIN)
 def train(
     data: Data,
     labels: Iterable[object] | None = None,

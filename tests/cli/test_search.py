@@ -34,12 +34,37 @@ def test_identify_prints_the_place_or_no_match(cli):
     write_wave(Path("unknown.wav"), noise(5, 8000, 1), 8000)
     cli("index", "long.wav", "-o", "index")
     run = cli("search", "index", "part.wav", "unknown.wav", "--identify")
-    assert run == (0, "part.wav\n  1.000  long.wav  at 0:01:01.50\nunknown.wav\n  no match\n", "")
-    run = cli("search", "index", "part.wav", "unknown.wav", "--identify", "--format", "json")
-    assert [line["matches"] for line in lines(run)] == [
-        [{"file": "long.wav", "score": 1, "offset": 61.5}],
-        [],
+    assert (run.status, run.err) == (0, "")
+    assert run.out.splitlines() == [
+        "part.wav",
+        "  1.000  long.wav  at 0:01:01.50",
+        "         1.000  0:01:01.50 to 0:01:09.99  query 0:00:00.00 to 0:00:08.48",
+        "unknown.wav",
+        "  no match",
     ]
+    run = cli("search", "index", "part.wav", "unknown.wav", "--identify", "--format", "json")
+    (match,), none = (line["matches"] for line in lines(run))
+    (occurrence,) = match.pop("occurrences")
+    assert (match, none) == (
+        {"file": "long.wav", "score": 1, "offset": 61.5, "relation": "excerpt"},
+        [],
+    )
+    times = {"start": 61.5, "end": 70, "query_start": 0, "query_end": 8.5}
+    assert occurrence == pytest.approx({**times, "speed": 1, "score": 1}, abs=0.03)
+
+
+def test_duplicates_give_a_line_for_each_entry(cli):
+    for name, seed in {"a": 1, "b": 2, "c": 1}.items():
+        write_wave(Path(f"{name}.wav"), noise(3, 8000, seed), 8000)
+    cli("index", "a.wav", "b.wav", "-o", "index")
+    assert cli("search", "index", "--duplicates") == (0, "no duplicates\n", "")
+    cli("index", "c.wav", "-o", "index")
+    found = lines(cli("search", "index", "--duplicates", "--format", "json"))
+    pairs = [(line["file"], [match["file"] for match in line["matches"]]) for line in found]
+    assert pairs == [("a.wav", ["c.wav"]), ("b.wav", []), ("c.wav", ["a.wav"])]
+    printed = cli("search", "index", "--duplicates").out
+    assert "a.wav\n  1.000  c.wav  at 0:00:00.00  (copy)\n" in printed
+    assert "b.wav" not in printed
 
 
 def test_a_bad_input_fails_alone(cli, samples):
@@ -78,6 +103,8 @@ def test_names_titles_and_labels_stay_text(cli):
         "search index",
         "search index a.wav --top 0",
         "search index --label dog --identify",
+        "search index a.wav --duplicates",
+        "search index a.wav --threshold 2",
     ],
 )
 def test_wrong_usage_exits_2(cli, arguments):

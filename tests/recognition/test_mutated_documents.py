@@ -10,11 +10,11 @@ from random import Random
 
 import numpy as np
 import pytest
+from mpeg7audio.retrieval.trace import excerpt_of, trace_of
 
 import mpeg7audio
 from mpeg7audio import InputError, Mpeg7AudioError
 from mpeg7audio.retrieval.clip_statistics import UnsuitableError, clip_statistics
-from mpeg7audio.retrieval.trace import excerpt_of, trace_of
 from tests.mutations import Mutator
 
 ROUNDS = int(os.environ.get("MPEG7AUDIO_ROUNDS", "10"))

@@ -8,13 +8,15 @@ from hypothesis.extra.numpy import arrays
 from scipy.signal import resample_poly
 
 import mpeg7audio
-from mpeg7audio.retrieval import clip_statistics as module
+from mpeg7audio.retrieval import quarter_octaves as module
 from mpeg7audio.retrieval.clip_statistics import (
     GROUPS,
     STATISTIC_TOPS,
-    UnsuitableError,
     clip_statistics,
+    window_starts,
+    window_statistics,
 )
+from mpeg7audio.retrieval.quarter_octaves import QuarterOctaves, UnsuitableError
 from tests.recordings import noise, tone
 
 SWELLING = noise(2, 32000) * np.hanning(64000) ** 2 + tone(2, 32000) * np.hanning(64000) / 4
@@ -103,3 +105,16 @@ def test_impossible_power_is_refused(value):
     series.values[5, 5] = value
     with pytest.raises(UnsuitableError, match="negative or non-finite"):
         clip_statistics(series)
+
+
+@given(st.integers(10, 250), st.integers(20, 150))
+def test_each_window_has_the_statistics_that_it_would_have_as_a_clip(length, step):
+    whole = envelope(np.pad(SWELLING, (0, 32000)))
+    bands = QuarterOctaves(whole)
+    found = np.concatenate([*window_statistics(bands, length, step)])
+    starts = window_starts(bands.frames, length, step)
+    assert (starts[0], starts[-1] + length) == (0, bands.frames)
+    for start, vector in zip(starts, found, strict=True):
+        clip = clip_statistics(replace(whole, fields=whole.values[start : start + length]))
+        expected = np.full_like(vector, np.nan) if clip is None else clip
+        np.testing.assert_allclose(vector, expected, atol=2e-3)

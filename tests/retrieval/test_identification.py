@@ -7,18 +7,9 @@ from scipy.signal import resample_poly
 import mpeg7audio
 from benchmarks.excerpts import labelled
 from benchmarks.search import identification
-from mpeg7audio.retrieval.identification import Recordings, least
+from mpeg7audio.retrieval.matches import least
 from tests.recordings import encode, noise, tone, write_wave
-
-RATE = 16000
-
-
-def tune(seconds, seed):
-    """Notes that differ from another seed's only in their order."""
-    pitches = 220 * 2 ** (np.random.default_rng(seed).integers(0, 24, 4 * seconds) / 12)
-    fade = np.exp(-np.linspace(0, 2, RATE // 4))
-    notes = (sum(tone(0.25, RATE, k * pitch, 0.2 / k) for k in (1, 2, 3)) for pitch in pitches)
-    return np.concatenate([note * fade for note in notes])
+from tests.retrieval.sounds import RATE, tune
 
 
 def knocks(seconds, seed):
@@ -70,14 +61,7 @@ def test_a_telephone_rate_is_enough(places):
     assert places(resample_poly(cut("tune", 7.77, 10), 1, 2), 8000) == [("tune", 7.77)]
 
 
-def test_the_signature_finds_the_place_without_exact_codes(places, monkeypatch):
-    monkeypatch.setattr(Recordings, "_by_codes", lambda *_: np.empty((2, 0), int))
-    monkeypatch.setattr("mpeg7audio.retrieval.identification.NOMINATIONS", 1)
-    for start in (0, 12.3, 31.68, 50):
-        assert places(cut("other", start, 10), RATE) == [("other", start)]
-
-
-def test_an_excerpt_too_short_for_a_signature_is_placed(places):
+def test_an_excerpt_of_under_a_second_is_placed(places):
     assert places(cut("hiss", 41.2, 0.9), RATE) == [("hiss", 41.2)]
 
 

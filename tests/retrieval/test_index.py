@@ -10,9 +10,9 @@ import pytest
 import mpeg7audio
 from benchmarks.excerpts import decoded, labelled
 from benchmarks.search import precision
-from mpeg7audio import Description, InputError, Segment, UsageError
+from mpeg7audio import Description, InputError, Occurrence, Segment, UsageError
 from mpeg7audio.description.description import Annotation
-from tests.recordings import noise, write_wave
+from tests.recordings import chunk, noise, write_wave
 
 
 @pytest.fixture(scope="module")
@@ -148,6 +148,23 @@ def test_a_timeline_is_found_by_the_labels_of_its_segments(tmp_path):
     assert "only its labels" in changes.notes[str(tmp_path / "a.xml")]
     (match,) = mpeg7audio.search(tmp_path / "index", label="dog")
     assert (match.score, match.offset) == (0.75, 4)
+    assert match.occurrences == (Occurrence(0, 2, 0.5), Occurrence(4, 6, 0.75))
+
+
+def test_a_model_gives_a_long_recording_its_timeline(samples, model, tmp_path):
+    clips = [f"{name}/{number}.wav" for name in ("bird", "rain", "bird") for number in (1, 2, 3)]
+    parts = [decoded(str(samples / "classes" / clip), 16000) for clip in clips]
+    ends = np.cumsum([len(part) for part in parts])[2::3] / 16000
+    recording = write_wave(tmp_path / "a.wav", np.concatenate(parts), 16000)
+    mpeg7audio.index(recording, tmp_path / "index", model=model)
+    # New tags make a new entry, which keeps what the model found.
+    write_wave(recording, np.concatenate(parts), 16000, before=chunk(b"JUNK", b"00"))
+    assert mpeg7audio.index(recording, tmp_path / "index").updated
+    (match,) = mpeg7audio.search(tmp_path / "index", label="bird")
+    first, last = match.occurrences[0], match.occurrences[-1]
+    assert (first.start, last.end) == pytest.approx((0, ends[2]), abs=0.5)
+    assert not [each for each in match.occurrences if each.start < ends[:2].mean() < each.end]
+    assert match.label is None
 
 
 def test_a_labelled_segment_with_no_time_has_no_offset(tmp_path):

@@ -1,12 +1,15 @@
 """Files as released versions stored them must open, whole and with the same meaning, for ever."""
 
 import shutil
+import sqlite3
+from contextlib import closing
 from pathlib import Path
 
 import numpy as np
 import pytest
 
 import mpeg7audio
+from benchmarks.excerpts import decoded
 
 VERSION_1 = Path(__file__).parent / "version-1"
 
@@ -40,11 +43,39 @@ def test_a_model_gives_the_scores_that_it_gave(samples, name, scores):
     assert model.classify(samples / "classes/bird/1.wav").scores == pytest.approx(scores, rel=1e-3)
 
 
-def test_an_index_answers_and_takes_new_entries(samples, tmp_path):
-    index = shutil.copy(VERSION_1 / "sounds.index", tmp_path)
-    best = mpeg7audio.search(index, samples / "classes/bird/2.wav")[0]
-    assert (best.file, best.score) == ("samples/classes/bird/1.wav", pytest.approx(0.8, abs=0.01))
-    (source,) = mpeg7audio.search(index, samples / "melody.wav", identify=True)
-    assert (source.file, source.offset) == ("samples/melody.wav", 0)
+def check_answers(index, samples):
+    best = mpeg7audio.search(index, samples / "classes/bird/2.wav", label="bird")[0]
+    assert (best.file, best.score) == ("samples/classes/bird/1.wav", pytest.approx(0.8, abs=0.05))
+    excerpt = decoded(str(samples / "melody.wav"), 16000)[16000:]
+    (source,) = mpeg7audio.search(index, excerpt, 16000, identify=True)
+    assert (source.file, source.offset) == ("samples/melody.wav", 1)
+    (place,) = source.occurrences
+    assert (place.start, place.end, place.query_start) == pytest.approx((1, 5, 0), abs=0.05)
     assert [match.label for match in mpeg7audio.search(index, label="rain")] == ["rain"]
+
+
+def test_an_index_answers_unchanged_and_takes_new_entries(samples, tmp_path):
+    index = Path(shutil.copy(VERSION_1 / "sounds.index", tmp_path))
+    check_answers(index, samples)
+    assert mpeg7audio.search(index, samples / "classes/bird/2.wav")[0].score == pytest.approx(
+        0.8, abs=0.01
+    )
+    assert index.read_bytes() == (VERSION_1 / "sounds.index").read_bytes()
     assert len(mpeg7audio.index(samples / "bell.wav", index).added) == 1
+    check_answers(index, samples)
+
+
+def test_an_index_is_upgraded_as_its_files_are_indexed_again(samples, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    shutil.copytree(samples, "samples")
+    index = shutil.copy(VERSION_1 / "sounds.index", tmp_path)
+    before = mpeg7audio.search(index, duplicates=True)
+    assert "index it again" in str(before.errors[0])
+    files = [outcome.file for outcome in before.outcomes]
+    # The entries' paths are those of another machine.
+    with closing(sqlite3.connect(index)) as database, database:
+        database.execute("UPDATE entries SET path = CAST(? || file AS BLOB)", [f"{tmp_path}/"])
+    assert mpeg7audio.index(files, index).updated == files
+    assert mpeg7audio.index(files, index).unchanged == files
+    assert mpeg7audio.search(index, duplicates=True) == [[]] * len(files)
+    check_answers(index, samples)

@@ -6,6 +6,7 @@ import sqlite3
 import subprocess
 import sys
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
@@ -42,7 +43,7 @@ def execute(statement, path="index"):
 
 def test_a_rerun_analyses_and_writes_nothing(monkeypatch):
     before = Path("index").read_bytes()
-    monkeypatch.setattr("mpeg7audio.verbs.indexing.as_signal", None)
+    monkeypatch.setattr("mpeg7audio.verbs.entries.as_signal", None)
     changes = update(["a", "ab"])
     assert (len(changes.unchanged), changes.errors) == (3, [])
     assert Path("index").read_bytes() == before
@@ -77,7 +78,7 @@ def test_removing_takes_a_folder_and_leaves_no_rows():
     assert changes.removed == ["a/1.wav", "a/2.wav"]
     assert str(*changes.errors) == "never.wav: is not in the index"
     assert indexed() == ["ab/3.wav"]
-    assert execute("SELECT count(*) FROM traces") == [(1,)]
+    assert execute("SELECT count(*) FROM fingerprints") == [(1,)]
 
 
 def test_files_that_have_gone_stay_until_pruned():
@@ -114,7 +115,7 @@ def test_two_runs_at_once_both_take_effect():
 
 
 @pytest.mark.parametrize("output", ["index", "new"])
-def test_an_interruption_leaves_everything_as_it_was(output):
+def test_an_interruption_before_the_first_entry_leaves_everything_as_it_was(output):
     def interrupt(done, total):
         raise KeyboardInterrupt
 
@@ -125,15 +126,40 @@ def test_an_interruption_leaves_everything_as_it_was(output):
     assert (Path("index").read_bytes(), sorted(os.listdir())) == before
 
 
+@pytest.mark.parametrize("output", ["index", "new"])
+def test_an_interrupted_run_keeps_its_work(output):
+    def interrupt(done, total):
+        if done == 3:
+            raise KeyboardInterrupt
+
+    for number in range(4):
+        write_wave(Path(f"b/{number}.wav"), noise(1, 8000, 10 + number), 8000)
+    with pytest.raises(KeyboardInterrupt):
+        update("b", output, progress=interrupt)
+    changes = update("b", output)
+    assert (changes.unchanged, changes.added) == (["b/0.wav", "b/1.wav"], ["b/2.wav", "b/3.wav"])
+
+
+def test_entries_are_saved_while_a_run_goes_on(monkeypatch):
+    def count(done, total):
+        counts.extend(execute("SELECT count(*) FROM entries")[0])
+
+    counts = []
+    monkeypatch.setattr("mpeg7audio.verbs.indexing.SAVE_SECONDS", 0)
+    shutil.copytree("a", "b")
+    update("b", progress=count)
+    assert counts == [3, 4]
+
+
 KILLED_WHILE_WRITING = """
 import os, signal, sys, mpeg7audio
 from mpeg7audio.retrieval.store import Store
-merge = Store.merge
-def merge_and_die(store, other):
+add = Store.add
+def add_and_die(store, *entry):
     store.execute("PRAGMA cache_size = 1")
-    merge(store, other)
+    add(store, *entry)
     os.kill(os.getpid(), signal.SIGKILL)
-Store.merge = merge_and_die
+Store.add = add_and_die
 mpeg7audio.index("a/1.wav", sys.argv[1])
 """
 
@@ -157,7 +183,7 @@ def test_a_kill_halfway_through_writing_is_rolled_back(output):
         (lambda: Path("index").write_text("my notes\n" * 100), "not an mpeg7audio index"),
         (lambda: Path("index").write_text("x"), "not an mpeg7audio index"),
         (lambda: execute("PRAGMA application_id = 0"), "not an mpeg7audio index"),
-        (lambda: execute("PRAGMA user_version = 2"), "format version 2, newer"),
+        (lambda: execute("PRAGMA user_version = 3"), "format version 3, newer"),
         (lambda: execute("UPDATE settings SET value = 2"), "recipe version 2, newer"),
         (lambda: execute("DROP TABLE traces"), "damaged"),
         (lambda: os.truncate("index", 9000), "damaged"),
@@ -173,7 +199,15 @@ def test_any_other_file_is_refused_and_untouched(spoil, cause):
     assert Path("index").read_bytes() == before
 
 
-@pytest.mark.parametrize("change", ["statistics SET vector = x'00'", "traces SET codes = 'text'"])
+@pytest.mark.parametrize(
+    "change",
+    [
+        "statistics SET vector = x'00'",
+        "outlines SET blocks = 'text'",
+        "outlines SET frames = -1",
+        "fingerprints SET frames = x'00'",
+    ],
+)
 def test_spoiled_numbers_are_reported(change):
     execute(f"UPDATE {change}")
     with pytest.raises(InputError, match="damaged"):
@@ -251,7 +285,7 @@ def test_entries_follow_a_folder_that_has_moved(old, monkeypatch):
     if old:
         forget_contents()
     else:
-        monkeypatch.setattr("mpeg7audio.verbs.indexing.as_signal", None)
+        monkeypatch.setattr("mpeg7audio.verbs.entries.as_signal", None)
     shutil.copytree("a", "new/place")
     shutil.rmtree("a")
     changes = update("new", prune=True)
@@ -283,3 +317,24 @@ def test_a_description_that_was_indexed_apart_joins_its_recording():
     update("a/1.wav.xml")
     update("a")
     assert indexed() == ["a/1.wav", "a/2.wav", "ab/3.wav"]
+
+
+def test_a_description_in_memory_stands_for_its_file():
+    assert update(mpeg7audio.describe("a/1.wav")).updated == ["a/1.wav"]
+    assert update("a").updated == ["a/1.wav"]
+    assert indexed() == ["a/1.wav", "a/2.wav", "ab/3.wav"]
+
+
+def test_a_description_with_no_file_is_known_by_its_name_or_its_sound():
+    first, second = (mpeg7audio.describe(noise(1, 8000, seed), 8000) for seed in (7, 8))
+    named, nameless = update([replace(first, source="take 1"), second]).added
+    assert (named, source_of(7), source_of(8)) == ("take 1", [named], [nameless])
+    assert update([], prune=True).removed == []
+    assert update(second).updated == [nameless]
+    assert update(["take 1", second], remove=True).removed == [nameless, named]
+    assert len(indexed()) == 3
+
+
+def test_two_descriptions_with_one_name_are_not_merged_in_silence():
+    both = [replace(mpeg7audio.describe(noise(1, 8000, s), 8000), source="take") for s in (7, 8)]
+    assert "the name of two descriptions" in str(*update(both).errors)

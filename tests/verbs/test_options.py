@@ -14,7 +14,7 @@ import pytest
 import mpeg7audio
 from mpeg7audio import Mpeg7AudioError, UsageError
 from mpeg7audio.cli.app import COMMANDS
-from mpeg7audio.options import archiving, verbs
+from mpeg7audio.options import archiving, recognizing, searching, verbs
 from mpeg7audio.options.training import TRAINING
 from tests.recordings import noise, tone, write_wave
 
@@ -35,6 +35,7 @@ CALLS = {
     "segment": (["model.xml", "a.xml"], {}),
     "index": (["a.xml"], {"output": "out.index"}),
     "search": (["a.index", "a.xml"], {}),
+    "vectors": (["a.xml"], {}),
     "export": (["a.xml"], {"output": "out.npz"}),
     "show": (["a.xml"], {}),
 }
@@ -49,7 +50,8 @@ ODD_VALUES = [
 
 
 def options_of(verb):
-    return getattr(verbs, verb.upper(), None) or getattr(archiving, verb.upper())
+    tables = vars(verbs) | vars(archiving) | vars(recognizing) | vars(searching)
+    return tables[verb.upper()]
 
 
 @pytest.fixture(scope="module")

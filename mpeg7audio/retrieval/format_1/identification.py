@@ -6,13 +6,11 @@ and places within steady noise. Each place is then checked bit by bit, at every 
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
 
 import numpy as np
 
 from mpeg7audio.description.arrays import Array
-from mpeg7audio.retrieval.clip_statistics import HOP
-from mpeg7audio.retrieval.trace import (
+from mpeg7audio.retrieval.format_1.trace import (
     BITS,
     CODE,
     FULL_CHANGE,
@@ -23,6 +21,8 @@ from mpeg7audio.retrieval.trace import (
     Excerpt,
     codes_of,
 )
+from mpeg7audio.retrieval.matches import Hit, Occurrence, least
+from mpeg7audio.retrieval.quarter_octaves import HOP
 
 # From each scan, besides one for each match that is asked for.
 NOMINATIONS = 200
@@ -49,19 +49,11 @@ _BYTES = np.arange(256, dtype=np.uint8)[:, np.newaxis]
 _SIGNS = np.where(np.unpackbits(_BYTES, axis=1, bitorder="little"), 1, -1).astype(np.float32)
 
 
-class Places(NamedTuple):
-    """The best place in each recording that matches. Offsets are in seconds."""
-
-    entries: Array
-    scores: Array
-    offsets: Array
-
-
 class Recordings:
     """The traces of many entries end to end, ready for queries."""
 
     def __init__(self, rows: Iterable[tuple[int, float, bytes, bytes]]) -> None:
-        """Each row is an entry's number and then its `Trace`."""
+        """Each row is an entry's number, its start in seconds, its signature and its codes."""
         entries, starts, ends, signatures, codes = [], [], [0], bytearray(), bytearray()
         for entry, start, signature, trace in rows:
             entries.append(entry)
@@ -74,8 +66,8 @@ class Recordings:
         shape = ends[-1] // RUN_CODES, SIGNATURE_WIDTH
         self._signatures = np.frombuffer(signatures, np.uint8).reshape(shape)
 
-    def places(self, excerpt: Excerpt, wanted: int) -> Places:
-        """Where the excerpt is, in no order. More places are checked if more are `wanted`."""
+    def hits(self, excerpt: Excerpt, wanted: int) -> list[Hit]:
+        """Each recording's best place. More places are checked if more are `wanted`."""
         count = NOMINATIONS + wanted
         # Each is the code at which the excerpt would start, and some code within that recording.
         starts, anchors = np.hstack(
@@ -87,8 +79,18 @@ class Recordings:
         _, first_of_each = np.unique(owners[matching], return_index=True)
         best = matching[first_of_each]
         owners = owners[best]
-        offsets = (frames[best] - PHASES * self._bounds[owners]) * float(HOP) - float(excerpt.start)
-        return Places(self._entries[owners], scores[best], self._starts[owners] + offsets)
+        shifts = (frames[best] - PHASES * self._bounds[owners]) * float(HOP)
+        return [
+            self._hit(excerpt, *each) for each in zip(owners, shifts, scores[best], strict=True)
+        ]
+
+    def _hit(self, excerpt: Excerpt, owner: int, shift: float, score: float) -> Hit:
+        """The excerpt starts `shift` seconds into the trace. Its occurrence is their overlap."""
+        length = np.diff(self._bounds[owner : owner + 2])[0] * PHASES * float(HOP)
+        span = self._starts[owner] + np.clip([shift, shift + excerpt.seconds], 0, length)
+        offset = self._starts[owner] + shift - float(excerpt.start)
+        occurrence = Occurrence.rounded(span[0], span[1], score, *(span - offset), 1)
+        return Hit(int(self._entries[owner]), score, offset, (occurrence,))
 
     def _by_signature(self, signature: Array, count: int) -> Array:
         """The places with the least summed log distance, on each run and halfway to the next."""
@@ -162,12 +164,3 @@ def _signs(codes: Array) -> Array:
     signs = _SIGNS.take(codes.astype(CODE).view(np.uint8), axis=0).reshape(*codes.shape, BITS)
     signs[codes == 0] = 0
     return signs.reshape(len(codes), -1)
-
-
-def least(values: Array, count: int) -> Array:
-    """The positions of the `count` least values, from the least. Of equals, the earliest win."""
-    places = np.arange(len(values))
-    if count < len(values):
-        places = places[values <= np.partition(values, count)[count]]
-    chosen: Array = places[np.argsort(values[places], kind="stable")[:count]]
-    return chosen

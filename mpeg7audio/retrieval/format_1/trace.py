@@ -1,4 +1,4 @@
-"""What identification keeps of a recording: its AudioSignature, and a trace of its envelope.
+"""What format 1 kept of a recording: its AudioSignature, and a trace of its envelope.
 
 A signature has one row for each 0.96 s, and an excerpt's rows straddle the recording's. That is
 enough to rank places, but not to tell a true match from the best of the false ones. The trace
@@ -19,7 +19,7 @@ import numpy as np
 from mpeg7audio.analysis.filters import log_power
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.series import Series
-from mpeg7audio.retrieval.clip_statistics import BASE_COLUMNS, HOP, QuarterOctaves
+from mpeg7audio.retrieval.quarter_octaves import BASE_COLUMNS, HOP, QuarterOctaves
 
 CODE = np.dtype("<u2")
 BITS = 16
@@ -43,20 +43,13 @@ SIGNATURE_WIDTH = 2 * SIGNATURE_BANDS
 EXCERPT_RUNS = 20
 
 
-class Trace(NamedTuple):
-    """A signature and codes from `start` seconds on, padded with zeros to the same whole runs."""
-
-    start: float
-    signature: bytes
-    codes: bytes
-
-
 class Excerpt(NamedTuple):
     """The part of a query that is compared, which begins `start` seconds into it."""
 
     signature: Array
     changes: Array
     start: Fraction
+    seconds: float
 
 
 def frame_changes(envelope: Series) -> Iterator[Array]:
@@ -94,25 +87,19 @@ def signature_rows(signature: Series | None, envelope: Series) -> Array:
     return levels.astype(np.uint8)
 
 
-def trace_of(signature: Series | None, envelope: Series) -> Trace:
-    """A whole recording, as the index keeps it."""
-    codes = np.concatenate([codes_of(changes) for changes in frame_changes(envelope)])
-    codes = _in_runs(codes[::PHASES].astype(CODE), RUN_CODES)
-    rows = signature_rows(signature, envelope)[: len(codes)]
-    rows = np.pad(rows, ((0, len(codes) - len(rows)), (0, 0)))
-    return Trace(float(envelope.start), rows.tobytes(), codes.tobytes())
-
-
 def excerpt_of(signature: Series | None, envelope: Series) -> Excerpt:
     """A query, cut to its `EXCERPT_RUNS` runs that hold the most sound."""
-    runs = _in_runs(np.concatenate([*frame_changes(envelope)]).ravel(), RUN_CODES * PHASES * BITS)
+    changes = np.concatenate([*frame_changes(envelope)])
+    runs = _in_runs(changes.ravel(), RUN_CODES * PHASES * BITS)
     first = 0
     if len(runs) > EXCERPT_RUNS:
         sounding = np.count_nonzero(runs, axis=1)
         first = int(np.convolve(sounding, np.ones(EXCERPT_RUNS, int), "valid").argmax())
     chosen = slice(first, first + EXCERPT_RUNS)
     rows = signature_rows(signature, envelope)[: len(runs)]
-    return Excerpt(rows[chosen], runs[chosen].reshape(-1, BITS), first * RUN_SECONDS)
+    start = first * RUN_SECONDS
+    seconds = min(len(changes) * HOP - start, EXCERPT_RUNS * RUN_SECONDS)
+    return Excerpt(rows[chosen], runs[chosen].reshape(-1, BITS), start, float(seconds))
 
 
 def _in_runs(values: Array, length: int) -> Array:

@@ -1,0 +1,1 @@
+"""Accuracy of search on real music and speech."""

@@ -1,0 +1,206 @@
+"""Every stretch that a query shares with the entries of an index, and how much work that gets."""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+
+import numpy as np
+
+from mpeg7audio.description.arrays import Array
+from mpeg7audio.retrieval.identifying.fingerprint import FRAME_TICKS, TICK, Fingerprint
+from mpeg7audio.retrieval.identifying.following import Line, Pair, Path
+from mpeg7audio.retrieval.identifying.keys import Keys
+from mpeg7audio.retrieval.identifying.outlines import BLOCK_FRAMES, BLOCK_TICKS, Outlines
+from mpeg7audio.retrieval.identifying.scanning import (
+    SHIFTS,
+    Nominees,
+    Stretch,
+    scan,
+    turns_of,
+)
+
+# A scan finds a speed within 1% of its own.
+OTHER_SPEEDS = (1.02, 0.98, 1.04, 0.96)
+# Turns that are scanned at once, and those of one sample.
+AT_ONCE, SAMPLE = 16, 4
+# Places to check for each turn: in a short query, and the fewest in a long one.
+MOST_WANTED, LEAST_WANTED, WANTED_IN_ALL = 40, 3, 2000
+# The same for places that are sure.
+LEAST_SURE, SURE_IN_ALL = 100, 100_000
+
+# Work is counted in blocks of the index times turns of the query. An hour has so many of either.
+HOUR = round(3600 / TICK / BLOCK_TICKS)
+# The other speeds get this much between them, or as much as this many hours take at one speed.
+SPEEDS_WORK, SPEEDS_HOURS = 10_000 * HOUR, 25
+# What has a clean match already is tried at other speeds only if that is no more work than this.
+SPARE_WORK, CLEAN = 200 * HOUR, 0.6
+# In a search for duplicates, all five speeds get as much as this many hours take at one.
+DUPLICATES_HOURS = 12
+
+# The evidence must pass what chance reaches in so many tries by this margin.
+MARGIN = 1.3
+# Without the beat, it may be so much lower, but the correlation must reach this.
+BEAT_ALLOWANCE, LEAST_FINE_CORRELATION = 2.3, 0.11
+# A part of both sounds must last this many frames, about 2 s, or this share of the shorter.
+LEAST_FRAMES, LEAST_SHARE = 66, 0.75
+# No place is checked inside a match of this many frames, about 15 s, on both of its sides.
+SETTLED_FRAMES = 500
+# A place this near in ticks and speed to a match that has been followed is the same one.
+SAME_TICKS, SAME_SPEED = 10, 0.009
+
+# By owner.
+Found = dict[int, list[Path]]
+
+
+class Finder:
+    """`frames` takes an owner, and the first and the stop of the frames to give."""
+
+    def __init__(
+        self, outlines: Outlines, frames: Callable[[int, int, int], Array], threshold: float
+    ) -> None:
+        self.outlines, self._frames, self.threshold = outlines, frames, threshold
+
+    def find(self, query: Fingerprint, jobs: int | None) -> Found:
+        """All of the query is compared with all of the index."""
+        count = len(self.outlines.blocks)
+        search = _Search(self, query, count, jobs)
+        turns = turns_of(query, 1)
+        search.check(search.scanned([Stretch(each, 1) for each in _split(turns, AT_ONCE)]))
+        work = len(OTHER_SPEEDS) * len(turns) * max(count, 1)
+        share = max(SPEEDS_WORK, SPEEDS_HOURS * HOUR * len(turns)) / work
+        stretches = [each for speed in OTHER_SPEEDS for each in _sampled(query, speed, share, 0)]
+        if work > SPARE_WORK:
+            stretches = [each for each in stretches if not search.explains(each)]
+        search.check(search.scanned(stretches))
+        return search.found()
+
+    def find_earlier(self, query: Fingerprint, owner: int, jobs: int | None) -> Found:
+        """What an entry shares with those before it, in a time that grows with its length alone."""
+        count = int(self.outlines.bounds[owner])
+        search = _Search(self, query, count, jobs)
+        share = DUPLICATES_HOURS * HOUR / max(count, 1) / (1 + len(OTHER_SPEEDS))
+        speeds = (1, *OTHER_SPEEDS)
+        stretches = [each for speed in speeds for each in _sampled(query, speed, share, owner)]
+        search.check(
+            Nominees.joined([self._keys.nominees(query, count), search.scanned(stretches)])
+        )
+        return search.found()
+
+    @cached_property
+    def _keys(self) -> Keys:
+        return Keys(self.outlines.blocks)
+
+    def pair(self, query: Fingerprint, owner: int) -> Pair:
+        """The query beside one entry."""
+        return Pair(query, partial(self._frames, owner), self.outlines.frames[owner])
+
+
+def _split(turns: range, length: int) -> list[range]:
+    return [turns[first : first + length] for first in range(0, len(turns), length)]
+
+
+def _sampled(query: Fingerprint, speed: float, share: float, seed: int) -> Iterator[Stretch]:
+    """Evenly spread stretches that make up this share of the query. `seed` shifts them."""
+    turns = turns_of(query, speed)
+    if share >= 1:
+        yield from (Stretch(each, speed) for each in _split(turns, AT_ONCE))
+        return
+    # Multiples of the golden ratio lie evenly between 0 and 1.
+    phase = (0.5 + seed * 0.618034) % 1
+    for number, each in enumerate(_split(turns, SAMPLE)):
+        if int((number + 1) * share + phase) > int(number * share + phase):
+            yield Stretch(each, speed)
+
+
+class _Search:
+    """One query against the first `count` blocks."""
+
+    def __init__(self, finder: Finder, query: Fingerprint, count: int, jobs: int | None) -> None:
+        self._finder, self._query, self._jobs = finder, query, jobs
+        self._blocks = finder.outlines.blocks[:count]
+        self._turns = len(turns_of(query, 1))
+        tries = max(len(finder.outlines.blocks), HOUR) * SHIFTS * self._turns * 20
+        self._least = finder.threshold * (math.sqrt(2 * math.log(tries)) + MARGIN)
+        self._threshold = finder.threshold
+        self._matches: Found = defaultdict(list)
+        # Also those that fell short, as rows of the fields of Path.
+        self._followed: dict[int, Array] = defaultdict(lambda: np.empty((0, len(Path._fields))))
+        self._settled: Found = defaultdict(list)
+
+    def scanned(self, stretches: list[Stretch]) -> Nominees:
+        """The places that are worth a check."""
+        wanted = int(np.clip(WANTED_IN_ALL // self._turns, LEAST_WANTED, MOST_WANTED))
+        most = max(SURE_IN_ALL // self._turns, LEAST_SURE)
+        return Nominees.joined(
+            [
+                scan(self._query, each, self._blocks, wanted, most, self._jobs)
+                for each in (stretches if len(self._blocks) else ())
+            ]
+        )
+
+    def check(self, nominees: Nominees) -> None:
+        """Follow each place that passes. Long matches come first, and spare checks within them."""
+        outlines = self._finder.outlines
+        owners = outlines.owners(nominees.blocks)
+        frames = (nominees.blocks - outlines.bounds[owners]) * BLOCK_FRAMES
+        diagonals = np.rint((frames * FRAME_TICKS - nominees.ticks * nominees.speeds) / 25)
+        _, group = np.unique([owners, diagonals], axis=1, return_inverse=True)
+        totals = np.bincount(group, nominees.sums**2)[group]
+        for at in np.lexsort((-nominees.sums, -totals)).tolist():
+            owner = int(owners[at])
+            near = Line(float(frames[at]), float(nominees.ticks[at]), float(nominees.speeds[at]))
+            if not self._is_known(owner, near):
+                self._check(owner, near)
+
+    def _check(self, owner: int, near: Line) -> None:
+        pair = self._finder.pair(self._query, owner)
+        seed = pair.seed(near)
+        # A longer match may gather the evidence that its seed lacks.
+        if seed is None or seed.deviations < 0.8 * self._least:
+            return
+        path = pair.path(seed)
+        if path is None:
+            return
+        self._followed[owner] = np.vstack([self._followed[owner], path])
+        if self._is_match(path, self._finder.outlines.frames[owner]):
+            self._matches[owner].append(path)
+            if path.stop - path.first > SETTLED_FRAMES and path.correlation > CLEAN:
+                self._settled[owner].append(path)
+
+    def _is_match(self, path: Path, frames: int) -> bool:
+        shorter = min(frames, len(self._query.ticks) / FRAME_TICKS)
+        return (
+            path.stop - path.first >= min(LEAST_FRAMES, LEAST_SHARE * shorter)
+            and path.evidence >= self._least
+            and path.fine_evidence >= self._least - BEAT_ALLOWANCE * self._threshold
+            and path.fine_correlation >= LEAST_FINE_CORRELATION * self._threshold
+        )
+
+    def _is_known(self, owner: int, near: Line) -> bool:
+        if owner not in self._followed:
+            return False
+        frame = near.frame + BLOCK_FRAMES / 2
+        tick = float(near.ticks(np.array(frame)))
+        for path in self._settled.get(owner, ()):
+            if path.first <= frame < path.stop and path.first_tick <= tick < path.stop_tick:
+                return True
+        first, stop, first_tick, stop_tick, speed = self._followed[owner].T[:5]
+        expected = first_tick + (frame - first) * (stop_tick - first_tick) / (stop - first)
+        is_on_line = (abs(expected - tick) < SAME_TICKS) & (abs(speed - near.speed) < SAME_SPEED)
+        return bool(np.any((first <= frame) & (frame < stop) & is_on_line))
+
+    def explains(self, stretch: Stretch) -> bool:
+        """Whether one clean match covers nearly all that these turns reach."""
+        ends = np.array([stretch.turns.start, stretch.turns.stop + 2]) * BLOCK_TICKS / stretch.speed
+        first, stop = ends.clip(0, len(self._query.ticks))
+        return any(
+            path.correlation > CLEAN
+            and min(path.stop_tick, stop) - max(path.first_tick, first) > 0.8 * (stop - first)
+            for paths in self._matches.values()
+            for path in paths
+        )
+
+    def found(self) -> Found:
+        """The matches so far."""
+        return dict(self._matches)
