@@ -38,10 +38,12 @@ SPARE_WORK, CLEAN = 200 * HOUR, 0.6
 # In a search for duplicates, all five speeds get as much as this many hours take at one.
 DUPLICATES_HOURS = 12
 
-# The evidence must pass what chance reaches in so many tries by this margin.
-MARGIN = 1.3
-# Without the beat, it may be so much lower, but the correlation must reach this.
-BEAT_ALLOWANCE, LEAST_FINE_CORRELATION = 2.3, 0.11
+# The evidence must pass by this margin what chance reaches in so many tries.
+MARGIN = 2.6
+# A match that is free to choose its speed has so many times the tries, as has one free in length.
+SPEEDS_TRIED, LENGTHS_TRIED = 20, 20
+# A seed is followed if its forecast is this share of the least evidence.
+PROMISING = 0.8
 # A part of both sounds must last this many frames, about 2 s, or this share of the shorter.
 LEAST_FRAMES, LEAST_SHARE = 66, 0.75
 # No place is checked inside a match of this many frames, about 15 s, on both of its sides.
@@ -120,9 +122,6 @@ class _Search:
         self._finder, self._query, self._jobs = finder, query, jobs
         self._blocks = finder.outlines.blocks[:count]
         self._turns = len(turns_of(query, 1))
-        tries = max(len(finder.outlines.blocks), HOUR) * SHIFTS * self._turns * 20
-        self._least = finder.threshold * (math.sqrt(2 * math.log(tries)) + MARGIN)
-        self._threshold = finder.threshold
         self._matches: Found = defaultdict(list)
         # Also those that fell short, as rows of the fields of Path.
         self._followed: dict[int, Array] = defaultdict(lambda: np.empty((0, len(Path._fields))))
@@ -157,7 +156,7 @@ class _Search:
         pair = self._finder.pair(self._query, owner)
         seed = pair.seed(near)
         # A longer match may gather the evidence that its seed lacks.
-        if seed is None or seed.deviations < 0.8 * self._least:
+        if seed is None or seed.forecast < PROMISING * self._least(seed.line.speed, 1):
             return
         path = pair.path(seed)
         if path is None:
@@ -170,12 +169,19 @@ class _Search:
 
     def _is_match(self, path: Path, frames: int) -> bool:
         shorter = min(frames, len(self._query.ticks) / FRAME_TICKS)
-        return (
-            path.stop - path.first >= min(LEAST_FRAMES, LEAST_SHARE * shorter)
-            and path.evidence >= self._least
-            and path.fine_evidence >= self._least - BEAT_ALLOWANCE * self._threshold
-            and path.fine_correlation >= LEAST_FINE_CORRELATION * self._threshold
-        )
+        if path.stop - path.first < min(LEAST_FRAMES, LEAST_SHARE * shorter):
+            return False
+        # A short query lies whole at each place in the index. A short entry does so in the query.
+        places = self._turns if frames <= shorter else 1
+        if path.evidence_of_whole >= self._least(path.speed, places):
+            return True
+        return path.evidence >= self._least(path.speed, LENGTHS_TRIED * self._turns)
+
+    def _least(self, speed: float, tries: int) -> float:
+        """The evidence that a match needs, if each place in the index had so many tries."""
+        tries *= max(len(self._finder.outlines.blocks), HOUR) * SHIFTS
+        tries *= 1 if abs(speed - 1) < SAME_SPEED else SPEEDS_TRIED
+        return self._finder.threshold * (math.sqrt(2 * math.log(tries)) + MARGIN)
 
     def _is_known(self, owner: int, near: Line) -> bool:
         if owner not in self._followed:

@@ -7,12 +7,11 @@ import numpy as np
 
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.retrieval.identifying.fingerprint import BANDS, FRAME_TICKS, Fingerprint, Frames
-from mpeg7audio.retrieval.identifying.outlines import BLOCK_FRAMES, COSINES
+from mpeg7audio.retrieval.identifying.evidence import FULL_ENERGY, MOMENT_FRAMES, evidence, fine_correlation, in_moments, moment_weights
+from mpeg7audio.retrieval.identifying.outlines import BLOCK_FRAMES
 
-# Agreement is judged in moments of 0.24 s, and followed in pieces of 3.84 s.
-MOMENT_FRAMES, PIECE_FRAMES = 8, 128
-# A moment with less than this energy for each number is partly silent, and counts for less.
-FULL_ENERGY = 0.3
+# A match is followed in pieces of 3.84 s. Its evidence comes from at most a minute of it.
+PIECE_FRAMES, JUDGED_FRAMES = 128, 2000
 # A nominated place is tried at these ticks and speeds beside its own. Following tries the ticks.
 NEARBY_TICKS = np.arange(-4, 5)
 NEARBY_SPEEDS = np.array([0, -0.005, 0.005, -0.01, 0.01])
@@ -22,13 +21,8 @@ SPEED_PENALTY = 0.98
 LEVEL_SHARE, LEVELS = 0.35, (0.08, 0.25)
 # It is given up when they have fallen short of that by so much in all: about three seconds.
 PATIENCE = 2.5
-# The deviation of the moments' correlations in unrelated sound.
-LEAST_DEVIATION = 0.115
-# Agreement past this adds nothing to how steady it is.
-CEILING = 0.35
-
-# Without what all bands do together, which any two sounds with the same beat have in common.
-_FINE_TERMS = COSINES[:, 3:].astype(np.float32)
+# The usual deviation of a moment's correlation in unrelated sound.
+MOMENT_DEVIATION = 0.115
 
 
 class Line(NamedTuple):
@@ -44,11 +38,11 @@ class Line(NamedTuple):
 
 
 class Seed(NamedTuple):
-    """The best line near a nominated place, its correlation, and that in deviations of chance."""
+    """The best line near a nominated place, its correlation, and a forecast of its evidence."""
 
     line: Line
     correlation: float
-    deviations: float
+    forecast: float
 
 
 class Path(NamedTuple):
@@ -60,10 +54,9 @@ class Path(NamedTuple):
     stop_tick: float
     speed: float
     correlation: float
-    # How steadily the two agree, as Student's t: in all, and without the beat.
     evidence: float
-    fine_evidence: float
-    fine_correlation: float
+    # That of all of the shorter sound along this path, if the longer one has room for it, or 0.
+    evidence_of_whole: float
 
 
 class Pair:
@@ -91,8 +84,10 @@ class Pair:
         scale = np.sqrt(max(energy, least) * max(float(np.vdot(theirs, theirs)), least))
         correlation = float(sums[speed, shift] / scale)
         line = Line(middle, centred.tick + NEARBY_TICKS[shift], float(speeds[speed]))
+        ours = self._query.rows(np.rint(line.ticks(np.arange(first, stop))).astype(int))
+        agreement = min(correlation, fine_correlation(ours, theirs))
         moments = (stop - first) / MOMENT_FRAMES
-        return Seed(line, correlation, correlation * np.sqrt(moments) / LEAST_DEVIATION)
+        return Seed(line, correlation, agreement * np.sqrt(moments) / MOMENT_DEVIATION)
 
     def _overlap(self, line: Line) -> tuple[int, int]:
         """The frames that lie within both sounds."""
@@ -120,36 +115,44 @@ class Pair:
         pieces = [*reversed(before), *self._pieces(seed.line, origin, 1, level)]
         if not pieces:
             return None
-        frames, ticks, whole, fine = (np.concatenate(each) for each in zip(*pieces, strict=True))
-        starts = np.arange(0, len(frames), MOMENT_FRAMES)
-        correlations, weights = _moments(whole, starts)
+        frames, ticks, products = (np.concatenate(each) for each in zip(*pieces, strict=True))
+        correlations, weights = _moments(products)
         first, stop = _best_run(weights * (correlations - level))
         if first == stop:
             return None
-        chosen = slice(first, stop)
-        correlation, evidence = _steadiness(correlations[chosen], weights[chosen])
-        fine_correlation, fine_evidence = _steadiness(*(e[chosen] for e in _moments(fine, starts)))
-        low, high = _widened(weights, first, stop)
-        low, last = starts[low], min(high * MOMENT_FRAMES, len(frames)) - 1
+        correlation = np.average(correlations[first:stop], weights=weights[first:stop])
+        first, stop = _widened(weights, first, stop)
+        run = slice(first * MOMENT_FRAMES, min(stop * MOMENT_FRAMES, len(frames)))
+        frames_of_shorter = min(self._length, len(self._query.ticks) * seed.line.speed / FRAME_TICKS)
+        is_whole = len(frames) >= frames_of_shorter - MOMENT_FRAMES
+        of_whole = self._evidence(frames, ticks, origin) if is_whole else 0.0
+        is_all = is_whole and run == slice(0, len(frames))
+        frames, ticks = frames[run], ticks[run]
         speed = seed.line.speed
-        if last - low > 2 * PIECE_FRAMES:
-            speed = FRAME_TICKS / np.polyfit(frames[low : last + 1], ticks[low : last + 1], 1)[0]
+        if len(frames) > 2 * PIECE_FRAMES:
+            speed = FRAME_TICKS / np.polyfit(frames, ticks, 1)[0]
         return Path(
-            int(frames[low]),
-            int(frames[last]) + 1,
-            float(ticks[low]),
-            float(ticks[last]) + FRAME_TICKS / speed,
+            int(frames[0]),
+            int(frames[-1]) + 1,
+            float(ticks[0]),
+            float(ticks[-1]) + FRAME_TICKS / speed,
             float(speed),
-            correlation,
-            evidence,
-            fine_evidence,
-            fine_correlation,
+            float(correlation),
+            of_whole if is_all else self._evidence(frames, ticks, origin),
+            of_whole,
         )
+
+    def _evidence(self, frames: Array, ticks: Array, origin: int) -> float:
+        """For the frames of a path that lie nearest to its origin."""
+        first = max(min(origin - frames[0] - JUDGED_FRAMES // 2, len(frames) - JUDGED_FRAMES), 0)
+        frames, ticks = frames[first:][:JUDGED_FRAMES], ticks[first:][:JUDGED_FRAMES]
+        theirs = self._frames(int(frames[0]), int(frames[-1]) + 1)
+        return evidence(self._query.rows(np.rint(ticks).astype(int)), theirs)
 
     def _pieces(
         self, line: Line, origin: int, direction: int, level: float
-    ) -> Iterator[tuple[Array, Array, Array, Array]]:
-        """Each has its frames, their ticks, and the `_products` of all terms and the fine ones."""
+    ) -> Iterator[tuple[Array, Array, Array]]:
+        """Each has its frames, their ticks, and their `_products`."""
         edge, shortfall, is_first = origin, 0.0, True
         while shortfall < PATIENCE:
             low, high = self._overlap(line)
@@ -161,9 +164,9 @@ class Pair:
                 line = self._corrected(line, frames, theirs, level)
             ticks = line.ticks(frames)
             ours = self._query.rows(np.rint(ticks).astype(int))
-            whole = _products(ours, theirs)
-            yield frames, ticks, whole, _products(ours @ _FINE_TERMS, theirs @ _FINE_TERMS)
-            correlations, weights = _moments(whole, np.arange(0, len(frames), MOMENT_FRAMES))
+            products = _products(ours, theirs)
+            yield frames, ticks, products
+            correlations, weights = _moments(products)
             for loss in (weights * (level - correlations))[::direction].tolist():
                 shortfall = max(shortfall + loss, 0)
             edge, is_first = ends[1], False
@@ -186,10 +189,10 @@ def _products(ours: Array, theirs: Array) -> Array:
     return np.column_stack([np.vecdot(*pair) for pair in pairs])
 
 
-def _moments(products: Array, starts: Array) -> tuple[Array, Array]:
+def _moments(products: Array) -> tuple[Array, Array]:
     """Each moment's correlation, and a weight that is 0 where both are silent."""
-    product, ours, theirs = np.add.reduceat(products, starts).T
-    weights = np.minimum(np.maximum(ours, theirs) / (FULL_ENERGY * BANDS * MOMENT_FRAMES), 1)
+    product, ours, theirs = in_moments(products).sum(axis=1).T
+    weights = moment_weights(ours, theirs)
     # Where one is far fainter than the other, they are not the same.
     fainter = np.maximum(np.minimum(ours, theirs), np.maximum(ours, theirs) / 2)
     return product / np.sqrt(fainter * np.maximum(ours, theirs) + 1e-9), weights
@@ -206,21 +209,3 @@ def _widened(weights: Array, first: int, stop: int) -> tuple[int, int]:
     """A run that reaches either sound's end, but for one moment or for silence, goes on to it."""
     reaches_start, reaches_end = weights[:first].sum() <= 1, weights[stop:].sum() <= 1
     return 0 if reaches_start else first, len(weights) if reaches_end else stop
-
-
-def _steadiness(correlations: Array, weights: Array) -> tuple[float, float]:
-    """The mean, and how many of its standard errors that is.
-
-    Two tunes that share some notes agree well in those and not at all between them. The same
-    sound under noise agrees less, but all the time, and so has the smaller error. Under speech it
-    agrees very well in the pauses, which must not count against it.
-    """
-    count = max(float(weights.sum()), 1e-9)
-    evidence = 0.0
-    for values in (correlations, np.minimum(correlations, CEILING)):
-        mean = weights @ values / count
-        deviation = np.sqrt(weights @ (values - mean) ** 2 / count)
-        # A few moments may be alike by chance.
-        doubt = np.hypot(max(deviation, LEAST_DEVIATION), 0.8 / count)
-        evidence = max(evidence, float(mean / doubt * np.sqrt(count)))
-    return float(weights @ correlations) / count, evidence
