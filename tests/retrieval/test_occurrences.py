@@ -8,7 +8,7 @@ from hypothesis.extra.numpy import arrays
 
 import mpeg7audio
 from benchmarks.excerpts import decoded, labelled
-from benchmarks.finding.conditions import degraded, faster, mixed, pink_noise
+from benchmarks.finding.conditions import degraded, faster, level, mixed, pink_noise
 from mpeg7audio.retrieval.identifying import finder
 from mpeg7audio.retrieval.identifying.fingerprint import BANDS, LIMIT
 from mpeg7audio.retrieval.identifying.stored import STORED_STEP, packed, unpacked
@@ -94,6 +94,7 @@ def test_noise_lowers_the_score_and_the_threshold_can_refuse_it(find):
 def test_real_sound_is_placed_under_every_condition(shared, tmp_path):
     rows = labelled(shared / "datasets/spoken-commands")
     words = [decoded(row["file"], RATE) for row in rows[::8]]
+    words = [word / level(word) for word in words]
     recording, other = np.concatenate(words[::2]), np.concatenate(words[1::2])
     with mpeg7audio.Index(index_of(tmp_path / "index", words=recording)) as index:
         random = np.random.default_rng(0)

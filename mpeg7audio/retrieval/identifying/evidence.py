@@ -39,7 +39,7 @@ def evidence(ours: Array, theirs: Array) -> float:
     count = float(weights.sum())
     if count < 1:
         return 0.0
-    ours, theirs = in_moments(_fine(ours)), in_moments(_fine(theirs))
+    ours, theirs = in_moments(_emphasised(ours)), in_moments(_emphasised(theirs))
     products = (ours.transpose(0, 2, 1) @ theirs)[:, _BANDS, _PARTNERS].sum(axis=2)
     scales = weights / np.sqrt(_energies(ours) * _energies(theirs) + 1e-6)
     correlations = products * scales[:, np.newaxis]
@@ -50,11 +50,10 @@ def evidence(ours: Array, theirs: Array) -> float:
     return float(agreement * np.sqrt(counted) / _chance(correlations[:, 1:], count))
 
 
-def fine_correlation(ours: Array, theirs: Array) -> float:
-    """A quick forecast of the agreement."""
-    ours, theirs = ours @ _FINE, theirs @ _FINE
-    energies = np.vdot(ours, ours) * np.vdot(theirs, theirs)
-    return float(np.vdot(ours, theirs) / np.sqrt(energies + 1e-6))
+def fine(rows: Array) -> Array:
+    """Frames without what all their bands do together."""
+    without: Array = rows @ _FINE
+    return without
 
 
 def in_moments(rows: Array) -> Array:
@@ -75,10 +74,10 @@ def _energies(moments: Array) -> Array:
     return energies
 
 
-def _fine(rows: Array) -> Array:
-    fine: Array = rows @ _FINE
-    fine[1:] -= EMPHASIS * fine[:-1]
-    return fine
+def _emphasised(rows: Array) -> Array:
+    rows = fine(rows)
+    rows[1:] -= EMPHASIS * rows[:-1]
+    return rows
 
 
 def _chance(correlations: Array, count: float) -> float:

@@ -25,7 +25,7 @@ OTHER_SPEEDS = (1.02, 0.98, 1.04, 0.96)
 # Turns that are scanned at once, and those of one sample.
 AT_ONCE, SAMPLE = 16, 4
 # Places to check for each turn: in a short query, and the fewest in a long one.
-MOST_WANTED, LEAST_WANTED, WANTED_IN_ALL = 40, 3, 2000
+MOST_WANTED, LEAST_WANTED, WANTED_IN_ALL = 16, 2, 500
 # The same for places that are sure.
 LEAST_SURE, SURE_IN_ALL = 100, 100_000
 
@@ -38,8 +38,9 @@ SPARE_WORK, CLEAN = 200 * HOUR, 0.6
 # In a search for duplicates, all five speeds get as much as this many hours take at one.
 DUPLICATES_HOURS = 12
 
-# The evidence must pass by this margin what chance reaches in so many tries.
-MARGIN = 2.6
+# The evidence must pass what chance reaches in so many tries by the first margin. A part of both
+# sounds needs the second more, since it may be a few bars that two tunes happen to share.
+MARGIN, MARGIN_OF_A_PART = 2.6, 1.2
 # A match that is free to choose its speed has so many times the tries, as has one free in length.
 SPEEDS_TRIED, LENGTHS_TRIED = 20, 20
 # A seed is followed if its forecast is this share of the least evidence.
@@ -175,7 +176,8 @@ class _Search:
         places = self._turns if frames <= shorter else 1
         if path.evidence_of_whole >= self._least(path.speed, places):
             return True
-        return path.evidence >= self._least(path.speed, LENGTHS_TRIED * self._turns)
+        least = self._least(path.speed, LENGTHS_TRIED * self._turns)
+        return path.evidence >= least + MARGIN_OF_A_PART * self._finder.threshold
 
     def _least(self, speed: float, tries: int) -> float:
         """The evidence that a match needs, if each place in the index had so many tries."""

@@ -6,8 +6,15 @@ from typing import NamedTuple
 import numpy as np
 
 from mpeg7audio.description.arrays import Array
-from mpeg7audio.retrieval.identifying.fingerprint import BANDS, FRAME_TICKS, Fingerprint, Frames
-from mpeg7audio.retrieval.identifying.evidence import FULL_ENERGY, MOMENT_FRAMES, evidence, fine_correlation, in_moments, moment_weights
+from mpeg7audio.retrieval.identifying.evidence import (
+    FULL_ENERGY,
+    MOMENT_FRAMES,
+    evidence,
+    fine,
+    in_moments,
+    moment_weights,
+)
+from mpeg7audio.retrieval.identifying.fingerprint import FRAME_TICKS, Fingerprint, Frames
 from mpeg7audio.retrieval.identifying.outlines import BLOCK_FRAMES
 
 # A match is followed in pieces of 3.84 s. Its evidence comes from at most a minute of it.
@@ -77,17 +84,16 @@ class Pair:
         speeds = near.speed + NEARBY_SPEEDS
         centred = Line(middle, float(near.ticks(np.array(middle))), 1)
         steps = (np.arange(first, stop) - middle) * FRAME_TICKS / speeds[:, np.newaxis]
-        sums, energy = self._sums(theirs, centred.tick + steps)
+        sums, _ = self._sums(theirs, centred.tick + steps)
         sums *= np.where(abs(speeds - 1) < 1e-6, 1, SPEED_PENALTY)[:, np.newaxis]
         speed, shift = np.unravel_index(sums.argmax(), sums.shape)
-        least = 0.1 * FULL_ENERGY * theirs.size
-        scale = np.sqrt(max(energy, least) * max(float(np.vdot(theirs, theirs)), least))
-        correlation = float(sums[speed, shift] / scale)
         line = Line(middle, centred.tick + NEARBY_TICKS[shift], float(speeds[speed]))
         ours = self._query.rows(np.rint(line.ticks(np.arange(first, stop))).astype(int))
-        agreement = min(correlation, fine_correlation(ours, theirs))
+        product, *energies = _products(ours, theirs).sum(axis=0)
+        least = 0.1 * FULL_ENERGY * theirs.size
+        correlation = float(product / np.sqrt(np.maximum(energies, least).prod()))
         moments = (stop - first) / MOMENT_FRAMES
-        return Seed(line, correlation, agreement * np.sqrt(moments) / MOMENT_DEVIATION)
+        return Seed(line, correlation, correlation * np.sqrt(moments) / MOMENT_DEVIATION)
 
     def _overlap(self, line: Line) -> tuple[int, int]:
         """The frames that lie within both sounds."""
@@ -123,7 +129,9 @@ class Pair:
         correlation = np.average(correlations[first:stop], weights=weights[first:stop])
         first, stop = _widened(weights, first, stop)
         run = slice(first * MOMENT_FRAMES, min(stop * MOMENT_FRAMES, len(frames)))
-        frames_of_shorter = min(self._length, len(self._query.ticks) * seed.line.speed / FRAME_TICKS)
+        frames_of_shorter = min(
+            self._length, len(self._query.ticks) * seed.line.speed / FRAME_TICKS
+        )
         is_whole = len(frames) >= frames_of_shorter - MOMENT_FRAMES
         of_whole = self._evidence(frames, ticks, origin) if is_whole else 0.0
         is_all = is_whole and run == slice(0, len(frames))
@@ -184,7 +192,8 @@ class Pair:
 
 
 def _products(ours: Array, theirs: Array) -> Array:
-    """For each frame: the product of the two, and the energy of each."""
+    """For each frame: the product of the two, and the energy of each, in their `fine` parts."""
+    ours, theirs = fine(ours), fine(theirs)
     pairs = (ours, theirs), (ours, ours), (theirs, theirs)
     return np.column_stack([np.vecdot(*pair) for pair in pairs])
 

@@ -26,7 +26,7 @@ SHIFT_TICKS = 6
 SHIFTS = BLOCK_TICKS // SHIFT_TICKS
 IN_A_ROW = 3
 # Sums are in deviations of unrelated sound. Those over the second are not the work of chance.
-LEAST_SUM, SURE_SUM = 3.6, 7.0
+LEAST_SUM, SURE_SUM = 4.8, 7.0
 # Blocks that stay in the cache with their products, and blocks that a thread takes at once.
 _CACHED, _TASK = 512, 1 << 14
 
