@@ -11,8 +11,8 @@ from itertools import chain, islice, product
 import numpy as np
 
 import mpeg7audio
-from benchmarks.finding.material import RATE, music_files, talks
-from benchmarks.real.store import debian, decode
+from benchmarks.finding.material import RATE, music, talks
+from benchmarks.real.store import debian
 
 SPEEDS = (1, 1.13, 0.88, 1.28, 0.78, 1.45)
 SPEECH = ("festival", "games/fillets-ng/sound")
@@ -22,8 +22,8 @@ RECORDING_SECONDS = 600
 def _sounds():
     """Recordings of about ten minutes."""
     parts = []
-    for path in music_files(tuning=True):
-        parts.append(decode(str(path), RATE))
+    for _, _, samples in music(tuning=True):
+        parts.append(samples)
         if sum(map(len, parts)) >= RECORDING_SECONDS * RATE:
             yield np.concatenate(parts)
             parts = []

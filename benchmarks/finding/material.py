@@ -44,6 +44,15 @@ def music_files(tuning):
     return [path for size, path in by_size.items() if size > 800_000]
 
 
+def music(tuning, seconds=None):
+    """Each file's number, its path and its samples. FFmpeg refuses one of Debian's files."""
+    for number, path in enumerate(music_files(tuning)):
+        try:
+            yield number, path, decode(str(path), RATE, seconds=seconds)
+        except av.FFmpegError:
+            continue
+
+
 def speech_files(folder):
     """The recordings of one voice or game."""
     return _files(folder, ".wav", ".g722", ".ogg")
@@ -62,11 +71,7 @@ def talks(folder, seconds):
 @cached
 def search_pieces(tuning):
     """Pairs of a name and samples: the start of each piece of music, and some talks."""
-    for number, path in enumerate(music_files(tuning)):
-        try:
-            samples = decode(str(path), RATE, seconds=PIECE_SECONDS)
-        except av.FFmpegError:
-            continue
+    for number, path, samples in music(tuning, PIECE_SECONDS):
         if len(samples) > 30 * RATE:
             yield f"{number}-{path.stem}".replace(" ", "_"), samples
     for folder in SPEECH[tuning]:

@@ -16,7 +16,8 @@ from mpeg7audio.retrieval.scale import LIMIT, WEIGHTS, Scale, lengths_of, reach_
 
 STORED = np.dtype("<f2")
 
-# A match lists at most so many places, and only those that score within this of its best.
+# A match lists at most so many places. Each scores within this of the best, or nearer to the best
+# than to the recording's usual passage.
 MOST_PLACES, NEARLY_AS_GOOD = 10, 0.1
 
 # Work goes through blocks that stay in the cache.
@@ -134,8 +135,10 @@ class Likeness:
         scores = self._passages[first : first + len(starts)].copy()
         if self._wholes[at] >= scores.max():
             return [Occurrence.rounded(starts[0], ends[-1], self._wholes[at])]
+        usual = np.median(scores[scores > _NEVER])
+        least = min(scores.max() - NEARLY_AS_GOOD, (scores.max() + usual) / 2)
         places: list[Occurrence] = []
-        while len(places) < MOST_PLACES and scores.max() >= self.scores[at] - NEARLY_AS_GOOD:
+        while len(places) < MOST_PLACES and scores.max() >= least:
             best = scores.argmax()
             places.append(Occurrence.rounded(starts[best], ends[best], scores[best]))
             scores[(starts < ends[best]) & (ends > starts[best])] = _NEVER

@@ -47,6 +47,8 @@ SPEEDS_TRIED, LENGTHS_TRIED = 20, 20
 PROMISING = 0.8
 # A part of both sounds must last this many frames, about 2 s, or this share of the shorter.
 LEAST_FRAMES, LEAST_SHARE = 66, 0.75
+# At another speed it must last twice as long, since a tune in another key agrees in a few notes.
+LEAST_FRAMES_OFF_SPEED = 132
 # No place is checked inside a match of this many frames, about 15 s, on both of its sides.
 SETTLED_FRAMES = 500
 # A place this near in ticks and speed to a match that has been followed is the same one.
@@ -97,6 +99,10 @@ class Finder:
     def pair(self, query: Fingerprint, owner: int) -> Pair:
         """The query beside one entry."""
         return Pair(query, partial(self._frames, owner), self.outlines.frames[owner])
+
+
+def _is_off_speed(speed: float) -> bool:
+    return abs(speed - 1) >= SAME_SPEED
 
 
 def _split(turns: range, length: int) -> list[range]:
@@ -170,19 +176,23 @@ class _Search:
 
     def _is_match(self, path: Path, frames: int) -> bool:
         shorter = min(frames, len(self._query.ticks) / FRAME_TICKS)
-        if path.stop - path.first < min(LEAST_FRAMES, LEAST_SHARE * shorter):
+        length = path.stop - path.first
+        if length < min(LEAST_FRAMES, LEAST_SHARE * shorter):
             return False
         # A short query lies whole at each place in the index. A short entry does so in the query.
         places = self._turns if frames <= shorter else 1
         if path.evidence_of_whole >= self._least(path.speed, places):
             return True
+        if _is_off_speed(path.speed) and length < LEAST_FRAMES_OFF_SPEED:
+            return False
         least = self._least(path.speed, LENGTHS_TRIED * self._turns)
         return path.evidence >= least + MARGIN_OF_A_PART * self._finder.threshold
 
     def _least(self, speed: float, tries: int) -> float:
         """The evidence that a match needs, if each place in the index had so many tries."""
         tries *= max(len(self._finder.outlines.blocks), HOUR) * SHIFTS
-        tries *= 1 if abs(speed - 1) < SAME_SPEED else SPEEDS_TRIED
+        if _is_off_speed(speed):
+            tries *= SPEEDS_TRIED
         return self._finder.threshold * (math.sqrt(2 * math.log(tries)) + MARGIN)
 
     def _is_known(self, owner: int, near: Line) -> bool:

@@ -26,8 +26,11 @@ NEARBY_SPEEDS = np.array([0, -0.005, 0.005, -0.01, 0.01])
 SPEED_PENALTY = 0.98
 # A match lasts while its moments agree by more than this share of its seed's, within these bounds.
 LEVEL_SHARE, LEVELS = 0.35, (0.08, 0.25)
-# It is given up when they have fallen short of that by so much in all: about three seconds.
-PATIENCE = 2.5
+# Louder speech over its start or end leaves about 0.2. Such an end belongs to the match while it
+# agrees by more than this level, if it has this much evidence of its own.
+FAINT_LEVEL, FAINT_EVIDENCE, LEAST_FAINT_MOMENTS = 0.08, 3.3, 3
+# Following stops when the moments have fallen short of that level by so much: about four seconds.
+PATIENCE = 1.3
 # The usual deviation of a moment's correlation in unrelated sound.
 MOMENT_DEVIATION = 0.115
 
@@ -127,14 +130,17 @@ class Pair:
         if first == stop:
             return None
         correlation = np.average(correlations[first:stop], weights=weights[first:stop])
-        first, stop = _widened(weights, first, stop)
-        run = slice(first * MOMENT_FRAMES, min(stop * MOMENT_FRAMES, len(frames)))
+        core = _frames_of(first, stop, len(frames))
+        faint_gains = weights * (correlations - FAINT_LEVEL)
+        first, stop = self._with_faint_ends(frames, ticks, faint_gains, first, stop)
+        run = _frames_of(*_widened(weights, first, stop), len(frames))
         frames_of_shorter = min(
             self._length, len(self._query.ticks) * seed.line.speed / FRAME_TICKS
         )
         is_whole = len(frames) >= frames_of_shorter - MOMENT_FRAMES
         of_whole = self._evidence(frames, ticks, origin) if is_whole else 0.0
-        is_all = is_whole and run == slice(0, len(frames))
+        is_all = is_whole and core == slice(0, len(frames))
+        of_core = of_whole if is_all else self._evidence(frames[core], ticks[core], origin)
         frames, ticks = frames[run], ticks[run]
         speed = seed.line.speed
         if len(frames) > 2 * PIECE_FRAMES:
@@ -146,8 +152,27 @@ class Pair:
             float(ticks[-1]) + FRAME_TICKS / speed,
             float(speed),
             float(correlation),
-            of_whole if is_all else self._evidence(frames, ticks, origin),
+            of_core,
             of_whole,
+        )
+
+    def _with_faint_ends(
+        self, frames: Array, ticks: Array, gains: Array, first: int, stop: int
+    ) -> tuple[int, int]:
+        """A run of moments, longer at each end where the match goes on under other sound."""
+
+        def is_match(start: int, end: int) -> bool:
+            if end - start < LEAST_FAINT_MOMENTS:
+                return False
+            part = _frames_of(start, end, len(frames))
+            origin = int(frames[part.start])
+            return self._evidence(frames[part], ticks[part], origin) >= FAINT_EVIDENCE
+
+        earlier = first - _best_length(gains[:first][::-1])
+        later = stop + _best_length(gains[stop:])
+        return (
+            earlier if is_match(earlier, first) else first,
+            later if is_match(stop, later) else stop,
         )
 
     def _evidence(self, frames: Array, ticks: Array, origin: int) -> float:
@@ -175,7 +200,7 @@ class Pair:
             products = _products(ours, theirs)
             yield frames, ticks, products
             correlations, weights = _moments(products)
-            for loss in (weights * (level - correlations))[::direction].tolist():
+            for loss in (weights * (FAINT_LEVEL - correlations))[::direction].tolist():
                 shortfall = max(shortfall + loss, 0)
             edge, is_first = ends[1], False
 
@@ -212,6 +237,16 @@ def _best_run(gains: Array) -> tuple[int, int]:
     totals = np.concatenate([[0], np.cumsum(gains)])
     stop = int((totals - np.minimum.accumulate(totals)).argmax())
     return stop - int(totals[stop::-1].argmin()), stop
+
+
+def _best_length(gains: Array) -> int:
+    """How many of the first gains give the greatest sum."""
+    return int(np.concatenate([[0], np.cumsum(gains)]).argmax())
+
+
+def _frames_of(first: int, stop: int, count: int) -> slice:
+    """Some moments, as places among so many frames."""
+    return slice(first * MOMENT_FRAMES, min(stop * MOMENT_FRAMES, count))
 
 
 def _widened(weights: Array, first: int, stop: int) -> tuple[int, int]:
