@@ -11,7 +11,8 @@ from mpeg7audio.retrieval.quarter_octaves import HOP, QuarterOctaves
 from mpeg7audio.retrieval.scale import CENTRES, DEVIATIONS
 
 # In frames of 10 ms. A recording of no more than `CLIP` is only compared whole.
-WINDOW, STEP, CLIP = 400, 200, 800
+# Any sound of 4 s fills nearly all of some window, wherever it lies.
+WINDOW, STEP, CLIP = 300, 150, 800
 
 # A statistic is a signed byte, in these parts of its usual deviation. The lowest stands for NaN.
 _PARTS, _MISSING = 16, -128

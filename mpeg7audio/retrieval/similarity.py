@@ -22,7 +22,7 @@ MOST_PLACES, NEARLY_AS_GOOD = 10, 0.1
 
 # Work goes through blocks that stay in the cache.
 _BLOCK = 1024
-# Standardised passages stay bytes in memory, which keeps a thousand hours under 300 MB.
+# Standardised passages stay bytes in memory, which keeps a thousand hours under 400 MB.
 _TO_BYTES = np.float32(127 / (LIMIT * WEIGHTS.max()))
 # Less than any cosine.
 _NEVER = -2
@@ -139,7 +139,16 @@ class Likeness:
         least = min(scores.max() - NEARLY_AS_GOOD, (scores.max() + usual) / 2)
         places: list[Occurrence] = []
         while len(places) < MOST_PLACES and scores.max() >= least:
-            best = scores.argmax()
-            places.append(Occurrence.rounded(starts[best], ends[best], scores[best]))
-            scores[(starts < ends[best]) & (ends > starts[best])] = _NEVER
+            best = int(scores.argmax())
+            first, last = _run_around(scores, best)
+            places.append(Occurrence.rounded(starts[first], ends[last], scores[best]))
+            scores[(starts <= ends[last]) & (ends >= starts[first])] = _NEVER
         return places
+
+
+def _run_around(scores: Array, best: int) -> tuple[int, int]:
+    """The first and the last of the passages in a row that are nearly as good as this one."""
+    worse = np.flatnonzero(scores < scores[best] - NEARLY_AS_GOOD)
+    first = worse[worse < best].max(initial=-1) + 1
+    last = worse[worse > best].min(initial=len(scores)) - 1
+    return int(first), int(last)

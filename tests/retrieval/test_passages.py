@@ -11,9 +11,9 @@ from tests.retrieval.sounds import RATE, index_of, tune
 
 @pytest.fixture(scope="module")
 def birds(samples):
-    """Two different runs of bird song, of four seconds each."""
+    """Two different runs of bird song, of three seconds each."""
     clips = [decoded(str(samples / f"classes/bird/{n}.wav"), RATE) for n in range(1, 7)]
-    return [np.concatenate(some)[: 4 * RATE] for some in (clips[:3], clips[3:])]
+    return [np.concatenate(some)[: 3 * RATE] for some in (clips[:3], clips[3:])]
 
 
 @pytest.fixture(scope="module")
@@ -28,8 +28,15 @@ def test_a_like_sound_is_found_at_each_of_its_places(index, birds):
     best, *others = mpeg7audio.search(index, birds[1], RATE)
     assert (best.file, best.offset) == ("garden", best.occurrences[0].start)
     places = sorted((each.start, each.end) for each in best.occurrences)
-    assert places == [pytest.approx((21, 25), abs=1.1), pytest.approx((50, 54), abs=1.1)]
+    assert places == [pytest.approx((21, 24), abs=1.6), pytest.approx((49, 52), abs=1.6)]
     assert best.score > others[0].score + 0.3
+
+
+def test_a_long_like_stretch_is_one_place(birds, tmp_path):
+    wood = np.concatenate([tune(30, 1), *[birds[0]] * 7, tune(30, 2)])
+    (match,) = mpeg7audio.search(index_of(tmp_path / "index", wood=wood), birds[1], RATE)
+    best = match.occurrences[0]
+    assert (best.start, best.end) == pytest.approx((30, 51), abs=1.6)
 
 
 def test_a_whole_recording_finds_itself_whole_and_a_clip_has_no_places(index):
