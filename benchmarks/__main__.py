@@ -18,6 +18,7 @@ MODULES = (
     "reading",
     "recognition",
     "search",
+    "identifying",
     "display",
 )
 

@@ -1,7 +1,6 @@
-"""Recordings joined from labelled clips, degraded excerpts of them, and hours of other sound."""
+"""Recordings joined from labelled clips, and degraded excerpts of them."""
 
 import csv
-from collections.abc import Iterator
 from pathlib import Path
 
 import av
@@ -10,7 +9,6 @@ import numpy as np
 import mpeg7audio
 from benchmarks.harness import RATE
 
-NEEDED = ("envelope", "signature")
 CLIPS_IN_A_RECORDING = 10
 
 
@@ -44,17 +42,4 @@ def excerpt(recording: np.ndarray, seconds: float, random: np.random.Generator, 
         frame = av.AudioFrame.from_ndarray(samples[np.newaxis], "s16", "mono")
         frame.sample_rate = RATE
         container.mux(stream.encode(frame) + stream.encode(None))
-    return start / RATE, mpeg7audio.describe(scratch, descriptors=NEEDED, jobs=1)
-
-
-def other_sound(files: list[str], hours: float, random: np.random.Generator) -> Iterator:
-    """Descriptions of five minutes each: the clips too fast or too slow, and half of them reversed.
-
-    They are the same kinds of sound as the clips, so they are harder to tell apart than noise is.
-    """
-    clips = [decoded(file, 11025) for file in files]
-    for _ in range(round(12 * hours)):
-        rate = 100 * int(random.choice([*range(80, 103), *range(118, 170)]))
-        chosen = random.choice(len(clips), 100)
-        samples = np.concatenate([clips[each][:: random.choice([-1, 1])] for each in chosen])
-        yield mpeg7audio.describe(samples[: 300 * rate], rate, descriptors=NEEDED, jobs=1)
+    return start / RATE, mpeg7audio.describe(scratch, descriptors="envelope", jobs=1)

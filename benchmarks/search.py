@@ -1,16 +1,14 @@
-"""Indexing and search: speed with `python -m benchmarks search`, accuracy when run as a module."""
+"""Indexing and likeness: speed with `python -m benchmarks search`, accuracy when run as a module."""
 
-import argparse
 import tempfile
 from contextlib import closing
-from itertools import chain
 from pathlib import Path
 
 import numpy as np
 
 import mpeg7audio
-from benchmarks.excerpts import NEEDED, excerpt, joined, labelled, other_sound
-from benchmarks.harness import RATE, Bench, Timing
+from benchmarks.excerpts import labelled
+from benchmarks.harness import Bench, Timing
 from mpeg7audio.errors import OutputError
 from mpeg7audio.retrieval.entry import Entry, entry_of
 from mpeg7audio.retrieval.origins import Origin
@@ -33,18 +31,13 @@ def entry(description):
     return entry_of(description, description)
 
 
-def distractors(files, hours, random):
-    for number, description in enumerate(other_sound(files, hours, random)):
-        yield f"other {number}", entry(description)
-
-
 def run(bench):
     random = np.random.default_rng(0)
     folder = bench.shared / "datasets/esc10"
     files = [row["file"] for row in labelled(folder)][:: bench.size(1, 40)]
     _indexing(bench, files)
 
-    clips = [entry(mpeg7audio.describe(file, descriptors=NEEDED)) for file in files]
+    clips = [entry(mpeg7audio.describe(file, descriptors="envelope")) for file in files]
     count = bench.size(100_000, 1000)
     # Each entry is a real clip with its statistics moved a little.
     moved = (
@@ -58,22 +51,6 @@ def run(bench):
     bench.compare(f"{job}, index open", ours, "limit", Timing(0.05), at_most=1)
     ours = bench.command("search", index, files[1])
     bench.compare(f"{job}, whole process", ours, "import numpy", bench.numpy_import)
-
-    # A new generator, since an index that is kept from an earlier run draws nothing from the old.
-    random = np.random.default_rng(1)
-    hours, recording = bench.size(100, 0.25), joined(files, random)[0]
-    source = [("source", entry(mpeg7audio.describe(recording, RATE, descriptors=NEEDED)))]
-    index = bench.folder / f"{hours}h.index"
-    write_index(index, chain(source, distractors(files, hours, random)))
-    query = bench.folder / "excerpt.mp3"
-    start, _ = excerpt(recording, 10, np.random.default_rng(2), query)
-    with mpeg7audio.Index(index) as opened:
-        assert abs(opened.search(query, identify=True)[0].offset - start) < 0.1
-        ours = bench.call(lambda: opened.search(query, identify=True))
-    job = f"Identify a 10 s MP3 in {hours} hours"
-    bench.compare(f"{job}, index open", ours, "limit", Timing(1), at_most=1)
-    ours = bench.command("search", index, query, "--identify")
-    bench.compare(f"{job}, whole process", ours, "limit", Timing(1), at_most=1)
 
 
 def _moved(entry: Entry, random) -> Entry:
@@ -108,47 +85,10 @@ def precision(rows, column, held_out, scratch):
         mpeg7audio.index(queries, index)
 
 
-def identification(rows, inside, outside, hours, excerpts, scratch):
-    """The shares of excerpts that are placed rightly, and of outside ones that match anything."""
-    random = np.random.default_rng(0)
-    known, unknown = (
-        joined([row["file"] for row in rows if row["fold"] in folds], random)
-        for folds in (inside, outside)
-    )
-    described = (mpeg7audio.describe(each, RATE, descriptors=NEEDED) for each in known)
-    entries = ((str(number), entry(each)) for number, each in enumerate(described))
-    others = distractors([row["file"] for row in rows], hours, random)
-    index = write_index(scratch / f"{inside}-{hours}.index", chain(entries, others))
-    placed, matched, errors = 0, 0, []
-    with mpeg7audio.Index(index) as opened:
-        for turn in range(excerpts):
-            number = turn % len(known)
-            start, query = excerpt(known[number], 10, random, scratch / "excerpt.mp3")
-            for match in opened.search(query, identify=True, top=1):
-                if match.file == str(number) and abs(match.offset - start) <= 1:
-                    placed += 1
-                    errors.append(abs(match.offset - start))
-            _, query = excerpt(unknown[turn % len(unknown)], 10, random, scratch / "excerpt.mp3")
-            matched += bool(opened.search(query, identify=True))
-    return placed / excerpts, max(errors), matched / excerpts
-
-
 def main():
-    parser = argparse.ArgumentParser(prog="python -m benchmarks.search", description=__doc__)
-    parser.add_argument("job", choices=["similarity", "identification"])
-    parser.add_argument("--hours", type=float, default=0, help="other sound to add to the index")
-    parser.add_argument("--excerpts", type=int, default=500, help="from inside, and from outside")
-    arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         scratch = Path(name)
         datasets = Bench(scratch).shared / "datasets"
-        if arguments.job == "identification":
-            rows = labelled(datasets / "esc10")
-            placed, error, matched = identification(
-                rows, "124", "35", arguments.hours, arguments.excerpts, scratch
-            )
-            print(f"placed {placed:.1%}, within {error:.3f} s; false matches {matched:.1%}")
-            return
         for data, column, held_out in (
             ("esc10", "fold", "12345"),
             ("four-keys", "fold", "12345"),

@@ -22,10 +22,10 @@ def cut(sound, start, seconds):
     return sound[round(start * RATE) : round((start + seconds) * RATE)]
 
 
-def index_of(path, **sounds):
+def index_of(path, rate=RATE, /, **sounds):
     """An index in which each sound has its keyword as its name."""
     described = (
-        replace(mpeg7audio.describe(sound, RATE, descriptors="envelope"), source=name)
+        replace(mpeg7audio.describe(sound, rate, descriptors="envelope"), source=name)
         for name, sound in sounds.items()
     )
     assert mpeg7audio.index(described, path).errors == []

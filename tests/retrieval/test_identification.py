@@ -5,11 +5,10 @@ from hypothesis import strategies as st
 from scipy.signal import resample_poly
 
 import mpeg7audio
-from benchmarks.excerpts import labelled
-from benchmarks.search import identification
+from benchmarks.excerpts import excerpt, joined, labelled
 from mpeg7audio.retrieval.matches import least
 from tests.recordings import encode, noise, tone, write_wave
-from tests.retrieval.sounds import RATE, tune
+from tests.retrieval.sounds import RATE, index_of, tune
 
 
 def knocks(seconds, seed):
@@ -106,7 +105,16 @@ def test_least_is_a_stable_sort_cut_short(values, count):
 
 
 def test_degraded_excerpts_of_esc10_are_placed_and_no_others(shared, tmp_path):
-    rows = labelled(shared / "datasets/esc10")[::2]
-    placed, error, matched = identification(rows, "4", "5", 0, 25, tmp_path)
-    assert (placed, matched) == (1, 0)
-    assert error < 0.02
+    rows, random = labelled(shared / "datasets/esc10")[::2], np.random.default_rng(0)
+    known, unknown = (
+        joined([row["file"] for row in rows if row["fold"] == fold], random) for fold in "45"
+    )
+    sounds = {str(number): each for number, each in enumerate(known)}
+    with mpeg7audio.Index(index_of(tmp_path / "index", 44100, **sounds)) as index:
+        for turn in range(25):
+            number = turn % len(known)
+            start, query = excerpt(known[number], 10, random, tmp_path / "excerpt.mp3")
+            best = index.search(query, identify=True)[0]
+            assert (best.file, best.offset) == (str(number), pytest.approx(start, abs=0.02))
+            _, query = excerpt(unknown[turn % len(unknown)], 10, random, tmp_path / "excerpt.mp3")
+            assert index.search(query, identify=True) == []
