@@ -1,4 +1,4 @@
-"""Indexing and likeness: speed with `python -m benchmarks search`, accuracy when run as a module."""
+"""Indexing and likeness: speed with `python -m benchmarks search`, and accuracy when run alone."""
 
 import tempfile
 from contextlib import closing

@@ -9,22 +9,8 @@ _RANGE = re.compile(r"Matched +([\d.]+) s starting at +([\d.]+) s in \S+ to time
 
 
 def _run(verb, database, files, *options):
-    report = database.with_suffix(".txt")
-    command = [
-        "audfprint",
-        "-d",
-        database,
-        "-n",
-        DENSITY,
-        "-o",
-        report,
-        "-v",
-        *options,
-        verb,
-        *files,
-    ]
-    subprocess.run(command, check=True, capture_output=True)
-    return report.read_text()
+    command = ["audfprint", "-d", database, "-n", DENSITY, "-v", *options, verb, *files]
+    return subprocess.run(command, check=True, capture_output=True, text=True).stderr
 
 
 def make_database(database, files):
