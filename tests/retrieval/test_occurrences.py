@@ -135,3 +135,23 @@ def test_keys_alone_find_the_clean_copies_in_an_index_too_large_to_scan(tmp_path
 @given(arrays(float, (5, BANDS), elements=st.floats(-LIMIT, LIMIT)))
 def test_packing_loses_no_more_than_half_a_step(rows):
     assert abs(unpacked(packed(rows)) - rows).max() <= STORED_STEP / 2 + 1e-6
+
+
+def test_a_word_said_again_is_no_duplicate_but_a_copy_of_it_is(shared, tmp_path):
+    words = sorted((shared / "datasets/spoken-digits").rglob("[0289]_nicolas_*.wav"))
+    sounds = {path.stem: decoded(str(path), 8000) for path in words}
+    index = index_of(tmp_path / "index", 8000, **sounds, copy=sounds["0_nicolas_7"] / 2)
+    found = mpeg7audio.search(index, duplicates=True).outcomes
+    pairs = [(each.file, match.file) for each in found for match in each.value]
+    assert pairs == [("0_nicolas_7", "copy"), ("copy", "0_nicolas_7")]
+
+
+def test_a_track_that_is_talked_into_is_found_from_its_start(shared, tmp_path):
+    digits = sorted((shared / "datasets/spoken-digits").rglob("*_jackson_[01].wav"))
+    talk = np.concatenate([decoded(str(path), RATE) for path in digits])
+    song = tune(30, 1)
+    played = cut(song, 5, 20).copy()
+    played[: 5 * RATE] = mixed(played[: 5 * RATE], cut(talk, 4, 5), -10)
+    query = np.concatenate([cut(talk, 0, 4), played])
+    (match,) = mpeg7audio.search(index_of(tmp_path / "i", song=song), query, RATE, identify=True)
+    assert match.occurrences[0].query_start == pytest.approx(4, abs=0.5)

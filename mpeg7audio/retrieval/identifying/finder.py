@@ -9,7 +9,7 @@ import numpy as np
 
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.retrieval.identifying.fingerprint import FRAME_TICKS, TICK, Fingerprint
-from mpeg7audio.retrieval.identifying.following import Line, Pair, Path
+from mpeg7audio.retrieval.identifying.following import FRAMES_FOR_A_SPEED, Line, Pair, Path
 from mpeg7audio.retrieval.identifying.keys import Keys
 from mpeg7audio.retrieval.identifying.outlines import BLOCK_FRAMES, BLOCK_TICKS, Outlines
 from mpeg7audio.retrieval.identifying.scanning import (
@@ -49,6 +49,9 @@ PROMISING = 0.8
 LEAST_FRAMES, LEAST_SHARE = 66, 0.75
 # At another speed it must last twice as long, since a tune in another key agrees in a few notes.
 LEAST_FRAMES_OFF_SPEED = 132
+# One voice says a word twice much alike. So with this many frames that sound, a match needs this
+# correlation, which a lossy copy has.
+BRIEF_FRAMES, BRIEF_CORRELATIONS = (16, 33, 66, 100), (0.87, 0.8, 0.5, 0)
 # No place is checked inside a match of this many frames, about 15 s, on both of its sides.
 SETTLED_FRAMES = 500
 # A place this near in ticks and speed to a match that has been followed is the same one.
@@ -83,7 +86,7 @@ class Finder:
     def find_earlier(self, query: Fingerprint, owner: int, jobs: int | None) -> Found:
         """What an entry shares with those before it, in a time that grows with its length alone."""
         count = int(self.outlines.bounds[owner])
-        search = _Search(self, query, count, jobs)
+        search = _Search(self, query, count, jobs, queries=len(self.outlines.entries))
         share = DUPLICATES_HOURS * HOUR / max(count, 1) / (1 + len(OTHER_SPEEDS))
         speeds = (1, *OTHER_SPEEDS)
         stretches = [each for speed in speeds for each in _sampled(query, speed, share, owner)]
@@ -111,6 +114,8 @@ def _split(turns: range, length: int) -> list[range]:
 
 def _sampled(query: Fingerprint, speed: float, share: float, seed: int) -> Iterator[Stretch]:
     """Evenly spread stretches that make up this share of the query. `seed` shifts them."""
+    if speed != 1 and len(query.ticks) < FRAMES_FOR_A_SPEED * FRAME_TICKS:
+        return
     turns = turns_of(query, speed)
     if share >= 1:
         yield from (Stretch(each, speed) for each in _split(turns, AT_ONCE))
@@ -123,10 +128,12 @@ def _sampled(query: Fingerprint, speed: float, share: float, seed: int) -> Itera
 
 
 class _Search:
-    """One query against the first `count` blocks."""
+    """One query against the first `count` blocks. Each of the `queries` gives chance a try."""
 
-    def __init__(self, finder: Finder, query: Fingerprint, count: int, jobs: int | None) -> None:
-        self._finder, self._query, self._jobs = finder, query, jobs
+    def __init__(
+        self, finder: Finder, query: Fingerprint, count: int, jobs: int | None, queries: int = 1
+    ) -> None:
+        self._finder, self._query, self._jobs, self._queries = finder, query, jobs, queries
         self._blocks = finder.outlines.blocks[:count]
         self._turns = len(turns_of(query, 1))
         self._matches: Found = defaultdict(list)
@@ -179,6 +186,8 @@ class _Search:
         length = path.stop - path.first
         if length < min(LEAST_FRAMES, LEAST_SHARE * shorter):
             return False
+        if path.correlation < self._least_correlation(path.sounding):
+            return False
         # A short query lies whole at each place in the index. A short entry does so in the query.
         places = self._turns if frames <= shorter else 1
         if path.evidence_of_whole >= self._least(path.speed, places):
@@ -188,9 +197,13 @@ class _Search:
         least = self._least(path.speed, LENGTHS_TRIED * self._turns)
         return path.evidence >= least + MARGIN_OF_A_PART * self._finder.threshold
 
+    def _least_correlation(self, frames: float) -> float:
+        least = float(np.interp(frames, BRIEF_FRAMES, BRIEF_CORRELATIONS))
+        return least * min(self._finder.threshold, 1)
+
     def _least(self, speed: float, tries: int) -> float:
         """The evidence that a match needs, if each place in the index had so many tries."""
-        tries *= max(len(self._finder.outlines.blocks), HOUR) * SHIFTS
+        tries *= self._queries * max(len(self._finder.outlines.blocks), HOUR) * SHIFTS
         if _is_off_speed(speed):
             tries *= SPEEDS_TRIED
         return self._finder.threshold * (math.sqrt(2 * math.log(tries)) + MARGIN)

@@ -24,6 +24,8 @@ NEARBY_TICKS = np.arange(-4, 5)
 NEARBY_SPEEDS = np.array([0, -0.005, 0.005, -0.01, 0.01])
 # Another speed than 1 must be this much better.
 SPEED_PENALTY = 0.98
+# Under 2 s, a sound at another speed cannot be told from the same word or call made again.
+FRAMES_FOR_A_SPEED = 66
 # A match lasts while its moments agree by more than this share of its seed's, within these bounds.
 LEVEL_SHARE, LEVELS = 0.35, (0.08, 0.25)
 # Louder speech over its start or end leaves about 0.2. Such an end belongs to the match while it
@@ -67,6 +69,8 @@ class Path(NamedTuple):
     evidence: float
     # That of all of the shorter sound along this path, if the longer one has room for it, or 0.
     evidence_of_whole: float
+    # How many of its frames are not silent.
+    sounding: float
 
 
 class Pair:
@@ -84,7 +88,7 @@ class Pair:
         if stop - first < MOMENT_FRAMES:
             return None
         theirs, middle = self._frames(first, stop), (first + stop) / 2
-        speeds = near.speed + NEARBY_SPEEDS
+        speeds = near.speed + NEARBY_SPEEDS if stop - first >= FRAMES_FOR_A_SPEED else np.ones(1)
         centred = Line(middle, float(near.ticks(np.array(middle))), 1)
         steps = (np.arange(first, stop) - middle) * FRAME_TICKS / speeds[:, np.newaxis]
         sums, _ = self._sums(theirs, centred.tick + steps)
@@ -130,6 +134,7 @@ class Pair:
         if first == stop:
             return None
         correlation = np.average(correlations[first:stop], weights=weights[first:stop])
+        sounding = float(weights[first:stop].sum()) * MOMENT_FRAMES
         core = _frames_of(first, stop, len(frames))
         faint_gains = weights * (correlations - FAINT_LEVEL)
         first, stop = self._with_faint_ends(frames, ticks, faint_gains, first, stop)
@@ -154,6 +159,7 @@ class Pair:
             float(correlation),
             of_core,
             of_whole,
+            sounding,
         )
 
     def _with_faint_ends(
