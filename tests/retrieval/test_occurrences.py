@@ -155,3 +155,11 @@ def test_a_track_that_is_talked_into_is_found_from_its_start(shared, tmp_path):
     query = np.concatenate([cut(talk, 0, 4), played])
     (match,) = mpeg7audio.search(index_of(tmp_path / "i", song=song), query, RATE, identify=True)
     assert match.occurrences[0].query_start == pytest.approx(4, abs=0.5)
+
+
+def test_a_copy_at_another_speed_is_a_duplicate_however_little_is_scanned(tmp_path, monkeypatch):
+    monkeypatch.setattr("mpeg7audio.retrieval.identifying.finder.DUPLICATES_HOURS", 0)
+    index = index_of(tmp_path / "index", disc=tune(40, 1), tape=faster(tune(40, 1), 3))
+    (match,), _ = mpeg7audio.search(index, duplicates=True)
+    assert (match.file, match.relation) == ("tape", "copy")
+    assert match.occurrences[0].speed == pytest.approx(1 / 1.03, abs=0.002)

@@ -35,7 +35,7 @@ _PARTNERS = (_BANDS + np.array([0, *range(2, BANDS - 1)])[:, np.newaxis]) % BAND
 
 def evidence(ours: Array, theirs: Array) -> float:
     """For two stretches of frames by bands."""
-    weights = moment_weights(_energies(in_moments(ours)), _energies(in_moments(theirs)))
+    weights = sounding_moments(ours, theirs)
     count = float(weights.sum())
     if count < 1:
         return 0.0
@@ -48,6 +48,11 @@ def evidence(ours: Array, theirs: Array) -> float:
     agreement /= np.sqrt(1 - agreement**6)
     counted = count / np.hypot(1, count / MOST_MOMENTS)
     return float(agreement * np.sqrt(counted) / _chance(correlations[:, 1:], count))
+
+
+def sounding_moments(ours: Array, theirs: Array) -> Array:
+    """The `moment_weights` of two stretches of frames."""
+    return moment_weights(_energies(in_moments(ours)), _energies(in_moments(theirs)))
 
 
 def fine(rows: Array) -> Array:

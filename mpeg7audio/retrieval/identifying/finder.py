@@ -77,7 +77,8 @@ class Finder:
         search.check(search.scanned([Stretch(each, 1) for each in _split(turns, AT_ONCE)]))
         work = len(OTHER_SPEEDS) * len(turns) * max(count, 1)
         share = max(SPEEDS_WORK, SPEEDS_HOURS * HOUR * len(turns)) / work
-        stretches = [each for speed in OTHER_SPEEDS for each in _sampled(query, speed, share, 0)]
+        speeds = _other_speeds(query)
+        stretches = [each for speed in speeds for each in _sampled(query, speed, share, 0)]
         if work > SPARE_WORK:
             stretches = [each for each in stretches if not search.explains(each)]
         search.check(search.scanned(stretches))
@@ -87,12 +88,11 @@ class Finder:
         """What an entry shares with those before it, in a time that grows with its length alone."""
         count = int(self.outlines.bounds[owner])
         search = _Search(self, query, count, jobs, queries=len(self.outlines.entries))
-        share = DUPLICATES_HOURS * HOUR / max(count, 1) / (1 + len(OTHER_SPEEDS))
-        speeds = (1, *OTHER_SPEEDS)
+        speeds = (1, *_other_speeds(query))
+        share = DUPLICATES_HOURS * HOUR / max(count, 1) / len(speeds)
         stretches = [each for speed in speeds for each in _sampled(query, speed, share, owner)]
-        search.check(
-            Nominees.joined([self._keys.nominees(query, count), search.scanned(stretches)])
-        )
+        looked_up = [self._keys.nominees(query, speed, count) for speed in speeds]
+        search.check(Nominees.joined([*looked_up, search.scanned(stretches)]))
         return search.found()
 
     @cached_property
@@ -102,6 +102,10 @@ class Finder:
     def pair(self, query: Fingerprint, owner: int) -> Pair:
         """The query beside one entry."""
         return Pair(query, partial(self._frames, owner), self.outlines.frames[owner])
+
+
+def _other_speeds(query: Fingerprint) -> tuple[float, ...]:
+    return OTHER_SPEEDS if len(query.ticks) >= FRAMES_FOR_A_SPEED * FRAME_TICKS else ()
 
 
 def _is_off_speed(speed: float) -> bool:
@@ -114,8 +118,6 @@ def _split(turns: range, length: int) -> list[range]:
 
 def _sampled(query: Fingerprint, speed: float, share: float, seed: int) -> Iterator[Stretch]:
     """Evenly spread stretches that make up this share of the query. `seed` shifts them."""
-    if speed != 1 and len(query.ticks) < FRAMES_FOR_A_SPEED * FRAME_TICKS:
-        return
     turns = turns_of(query, speed)
     if share >= 1:
         yield from (Stretch(each, speed) for each in _split(turns, AT_ONCE))

@@ -6,13 +6,18 @@ from typing import NamedTuple
 import numpy as np
 
 from mpeg7audio.description.arrays import Array
+from mpeg7audio.retrieval.identifying.agreement import (
+    best_length,
+    best_run,
+    frame_products,
+    moment_correlations,
+    widened,
+)
 from mpeg7audio.retrieval.identifying.evidence import (
     FULL_ENERGY,
     MOMENT_FRAMES,
     evidence,
-    fine,
-    in_moments,
-    moment_weights,
+    sounding_moments,
 )
 from mpeg7audio.retrieval.identifying.fingerprint import FRAME_TICKS, Fingerprint, Frames
 from mpeg7audio.retrieval.identifying.outlines import BLOCK_FRAMES
@@ -69,8 +74,19 @@ class Path(NamedTuple):
     evidence: float
     # That of all of the shorter sound along this path, if the longer one has room for it, or 0.
     evidence_of_whole: float
-    # How many of its frames are not silent.
+    # How many of its frames are not silent, among those that give its evidence.
     sounding: float
+
+
+class _Course(NamedTuple):
+    """Frames of a recording in a row, and the tick of the query at which each lies."""
+
+    frames: Array
+    ticks: Array
+
+    def moments(self, first: int, stop: int) -> "_Course":
+        part = slice(first * MOMENT_FRAMES, stop * MOMENT_FRAMES)
+        return _Course(self.frames[part], self.ticks[part])
 
 
 class Pair:
@@ -96,7 +112,7 @@ class Pair:
         speed, shift = np.unravel_index(sums.argmax(), sums.shape)
         line = Line(middle, centred.tick + NEARBY_TICKS[shift], float(speeds[speed]))
         ours = self._query.rows(np.rint(line.ticks(np.arange(first, stop))).astype(int))
-        product, *energies = _products(ours, theirs).sum(axis=0)
+        product, *energies = frame_products(ours, theirs).sum(axis=0)
         least = 0.1 * FULL_ENERGY * theirs.size
         correlation = float(product / np.sqrt(np.maximum(energies, least).prod()))
         moments = (stop - first) / MOMENT_FRAMES
@@ -129,27 +145,21 @@ class Pair:
         if not pieces:
             return None
         frames, ticks, products = (np.concatenate(each) for each in zip(*pieces, strict=True))
-        correlations, weights = _moments(products)
-        first, stop = _best_run(weights * (correlations - level))
+        followed = _Course(frames, ticks)
+        correlations, weights = moment_correlations(products)
+        first, stop = best_run(weights * (correlations - level))
         if first == stop:
             return None
         correlation = np.average(correlations[first:stop], weights=weights[first:stop])
-        sounding = float(weights[first:stop].sum()) * MOMENT_FRAMES
-        core = _frames_of(first, stop, len(frames))
+        core = self._judged(followed.moments(first, stop), origin)
         faint_gains = weights * (correlations - FAINT_LEVEL)
-        first, stop = self._with_faint_ends(frames, ticks, faint_gains, first, stop)
-        run = _frames_of(*_widened(weights, first, stop), len(frames))
-        frames_of_shorter = min(
-            self._length, len(self._query.ticks) * seed.line.speed / FRAME_TICKS
-        )
-        is_whole = len(frames) >= frames_of_shorter - MOMENT_FRAMES
-        of_whole = self._evidence(frames, ticks, origin) if is_whole else 0.0
-        is_all = is_whole and core == slice(0, len(frames))
-        of_core = of_whole if is_all else self._evidence(frames[core], ticks[core], origin)
-        frames, ticks = frames[run], ticks[run]
+        first, stop = self._with_faint_ends(followed, faint_gains, first, stop)
+        frames, ticks = followed.moments(*widened(weights, first, stop))
         speed = seed.line.speed
         if len(frames) > 2 * PIECE_FRAMES:
             speed = FRAME_TICKS / np.polyfit(frames, ticks, 1)[0]
+        shorter = min(self._length, len(self._query.ticks) * seed.line.speed / FRAME_TICKS)
+        is_whole = len(followed.frames) >= shorter - MOMENT_FRAMES
         return Path(
             int(frames[0]),
             int(frames[-1]) + 1,
@@ -157,41 +167,41 @@ class Pair:
             float(ticks[-1]) + FRAME_TICKS / speed,
             float(speed),
             float(correlation),
-            of_core,
-            of_whole,
-            sounding,
+            evidence(*core),
+            evidence(*self._judged(followed, origin)) if is_whole else 0.0,
+            float(sounding_moments(*core).sum()) * MOMENT_FRAMES,
         )
 
     def _with_faint_ends(
-        self, frames: Array, ticks: Array, gains: Array, first: int, stop: int
+        self, followed: _Course, gains: Array, first: int, stop: int
     ) -> tuple[int, int]:
         """A run of moments, longer at each end where the match goes on under other sound."""
 
         def is_match(start: int, end: int) -> bool:
             if end - start < LEAST_FAINT_MOMENTS:
                 return False
-            part = _frames_of(start, end, len(frames))
-            origin = int(frames[part.start])
-            return self._evidence(frames[part], ticks[part], origin) >= FAINT_EVIDENCE
+            part = followed.moments(start, end)
+            return evidence(*self._judged(part, int(part.frames[0]))) >= FAINT_EVIDENCE
 
-        earlier = first - _best_length(gains[:first][::-1])
-        later = stop + _best_length(gains[stop:])
+        earlier = first - best_length(gains[:first][::-1])
+        later = stop + best_length(gains[stop:])
         return (
             earlier if is_match(earlier, first) else first,
             later if is_match(stop, later) else stop,
         )
 
-    def _evidence(self, frames: Array, ticks: Array, origin: int) -> float:
-        """For the frames of a path that lie nearest to its origin."""
+    def _judged(self, course: _Course, origin: int) -> tuple[Array, Array]:
+        """The query's rows and the recording's, where a course lies nearest to its origin."""
+        frames, ticks = course
         first = max(min(origin - frames[0] - JUDGED_FRAMES // 2, len(frames) - JUDGED_FRAMES), 0)
         frames, ticks = frames[first:][:JUDGED_FRAMES], ticks[first:][:JUDGED_FRAMES]
         theirs = self._frames(int(frames[0]), int(frames[-1]) + 1)
-        return evidence(self._query.rows(np.rint(ticks).astype(int)), theirs)
+        return self._query.rows(np.rint(ticks).astype(int)), theirs
 
     def _pieces(
         self, line: Line, origin: int, direction: int, level: float
     ) -> Iterator[tuple[Array, Array, Array]]:
-        """Each has its frames, their ticks, and their `_products`."""
+        """Each has its frames, their ticks, and their `frame_products`."""
         edge, shortfall, is_first = origin, 0.0, True
         while shortfall < PATIENCE:
             low, high = self._overlap(line)
@@ -203,9 +213,9 @@ class Pair:
                 line = self._corrected(line, frames, theirs, level)
             ticks = line.ticks(frames)
             ours = self._query.rows(np.rint(ticks).astype(int))
-            products = _products(ours, theirs)
+            products = frame_products(ours, theirs)
             yield frames, ticks, products
-            correlations, weights = _moments(products)
+            correlations, weights = moment_correlations(products)
             for loss in (weights * (FAINT_LEVEL - correlations))[::direction].tolist():
                 shortfall = max(shortfall + loss, 0)
             edge, is_first = ends[1], False
@@ -220,42 +230,3 @@ class Pair:
         # Half of the error is taken for one of speed, which keeps the tracking calm.
         pace = FRAME_TICKS / line.speed + shift / (middle - line.frame) / 2
         return Line(middle, float(line.ticks(np.array(middle))) + shift, FRAME_TICKS / pace)
-
-
-def _products(ours: Array, theirs: Array) -> Array:
-    """For each frame: the product of the two, and the energy of each, in their `fine` parts."""
-    ours, theirs = fine(ours), fine(theirs)
-    pairs = (ours, theirs), (ours, ours), (theirs, theirs)
-    return np.column_stack([np.vecdot(*pair) for pair in pairs])
-
-
-def _moments(products: Array) -> tuple[Array, Array]:
-    """Each moment's correlation, and a weight that is 0 where both are silent."""
-    product, ours, theirs = in_moments(products).sum(axis=1).T
-    weights = moment_weights(ours, theirs)
-    # Where one is far fainter than the other, they are not the same.
-    fainter = np.maximum(np.minimum(ours, theirs), np.maximum(ours, theirs) / 2)
-    return product / np.sqrt(fainter * np.maximum(ours, theirs) + 1e-9), weights
-
-
-def _best_run(gains: Array) -> tuple[int, int]:
-    """The first and the stop of the run with the greatest sum."""
-    totals = np.concatenate([[0], np.cumsum(gains)])
-    stop = int((totals - np.minimum.accumulate(totals)).argmax())
-    return stop - int(totals[stop::-1].argmin()), stop
-
-
-def _best_length(gains: Array) -> int:
-    """How many of the first gains give the greatest sum."""
-    return int(np.concatenate([[0], np.cumsum(gains)]).argmax())
-
-
-def _frames_of(first: int, stop: int, count: int) -> slice:
-    """Some moments, as places among so many frames."""
-    return slice(first * MOMENT_FRAMES, min(stop * MOMENT_FRAMES, count))
-
-
-def _widened(weights: Array, first: int, stop: int) -> tuple[int, int]:
-    """A run that reaches either sound's end, but for one moment or for silence, goes on to it."""
-    reaches_start, reaches_end = weights[:first].sum() <= 1, weights[stop:].sum() <= 1
-    return 0 if reaches_start else first, len(weights) if reaches_end else stop

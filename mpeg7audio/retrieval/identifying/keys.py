@@ -51,14 +51,15 @@ class Keys:
             self._table[places] = keys << _PLACE_BITS | places
         self._table.sort()
 
-    def nominees(self, query: Fingerprint, stop: int) -> Nominees:
-        """Among the blocks before `stop`."""
-        firsts = range(-BLOCK_TICKS, len(query.ticks), _AT_ONCE)
-        return Nominees.joined([self._from(query, first, stop) for first in firsts])
+    def nominees(self, query: Fingerprint, speed: float, stop: int) -> Nominees:
+        """Among the blocks before `stop`, for a query that runs at this speed."""
+        slowed = range(-BLOCK_TICKS, round(len(query.ticks) * speed))
+        parts = (slowed[at : at + _AT_ONCE] for at in range(0, len(slowed), _AT_ONCE))
+        return Nominees.joined([self._in(query, part, speed, stop) for part in parts])
 
-    def _from(self, query: Fingerprint, first: int, stop: int) -> Nominees:
-        count = min(_AT_ONCE, len(query.ticks) - first)
-        steps = steps_at(query, np.arange(first - BLOCK_TICKS, first + count + BLOCK_TICKS), 1)
+    def _in(self, query: Fingerprint, part: range, speed: float, stop: int) -> Nominees:
+        first, count = part.start, len(part)
+        steps = steps_at(query, np.arange(first - BLOCK_TICKS, part.stop + BLOCK_TICKS), speed)
         codes = _codes(steps[BLOCK_TICKS:])
         keys = codes[:count] << _BITS | codes[KEYS_IN_A_BLOCK * STEP_TICKS :][:count]
         ticks, places = self._look_up(keys)
@@ -75,7 +76,8 @@ class Keys:
             likeness[some] = np.vecdot(ours, self._blocks[block[some]]) / lengths
         kept = likeness > LEAST_LIKENESS
         sums = SURE_SUM * likeness[kept] / LEAST_LIKENESS
-        return Nominees(block[kept], row[kept] + first - BLOCK_TICKS, np.ones(len(sums)), sums)
+        starts = (row[kept] + first - BLOCK_TICKS) / speed
+        return Nominees(block[kept], starts, np.full(len(sums), speed), sums)
 
     def _look_up(self, keys: Array) -> tuple[Array, Array]:
         """Pairs of a position in `keys` and a place that has that key."""
