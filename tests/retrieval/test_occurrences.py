@@ -158,8 +158,16 @@ def test_a_track_that_is_talked_into_is_found_from_its_start(shared, tmp_path):
 
 
 def test_a_copy_at_another_speed_is_a_duplicate_however_little_is_scanned(tmp_path, monkeypatch):
-    monkeypatch.setattr("mpeg7audio.retrieval.identifying.finder.DUPLICATES_HOURS", 0)
+    monkeypatch.setattr(finder, "DUPLICATES_HOURS", 0)
     index = index_of(tmp_path / "index", disc=tune(40, 1), tape=faster(tune(40, 1), 3))
     (match,), _ = mpeg7audio.search(index, duplicates=True)
     assert (match.file, match.relation) == ("tape", "copy")
     assert match.occurrences[0].speed == pytest.approx(1 / 1.03, abs=0.002)
+
+
+def test_a_play_at_another_speed_is_found_however_little_is_scanned(tmp_path, monkeypatch):
+    for name in ("SPEEDS_WORK", "SPEEDS_HOURS"):
+        monkeypatch.setattr(finder, name, 0)
+    index = index_of(tmp_path / "index", hiss=noise(30, RATE))
+    (match,) = mpeg7audio.search(index, faster(noise(30, RATE), -4), RATE, identify=True)
+    assert (match.relation, match.occurrences[0].speed) == ("copy", pytest.approx(0.96, abs=0.002))

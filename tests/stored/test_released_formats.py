@@ -12,6 +12,7 @@ import mpeg7audio
 from benchmarks.excerpts import decoded
 
 VERSION_1 = Path(__file__).parent / "version-1"
+VERSION_2 = Path(__file__).parent / "version-2"
 
 
 def test_a_default_description(samples):
@@ -79,3 +80,16 @@ def test_an_index_is_upgraded_as_its_files_are_indexed_again(samples, tmp_path, 
     assert mpeg7audio.index(files, index).unchanged == files
     assert mpeg7audio.search(index, duplicates=True) == [[]] * len(files)
     check_answers(index, samples)
+
+
+def test_an_index_of_version_2_answers_every_kind_of_search(samples):
+    index = VERSION_2 / "sounds.index"
+    assert [match.label for match in mpeg7audio.search(index, label="rain")] == ["rain"]
+    birds = mpeg7audio.search(index, samples / "classes/bird/2.wav", top=2)
+    assert {match.file for match in birds} == {"samples/classes/bird/1.wav", "programme"}
+    (copy,) = mpeg7audio.search(index, duplicates=True)[0]
+    assert (copy.file, copy.relation, copy.offset) == ("samples/melody.wav", "contains", -7)
+    found = {match.file: match for match in mpeg7audio.search(index, samples / "melody.wav")}
+    assert found["programme"].occurrences[0].start == pytest.approx(7, abs=1.5)
+    fresh = mpeg7audio.search(index, samples / "scene.wav", identify=True)[0]
+    assert (fresh.file, fresh.occurrences[0].score > 0.95) == ("programme", True)

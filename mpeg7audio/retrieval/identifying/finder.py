@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property, partial
 
 import numpy as np
@@ -78,6 +78,8 @@ class Finder:
         work = len(OTHER_SPEEDS) * len(turns) * max(count, 1)
         share = max(SPEEDS_WORK, SPEEDS_HOURS * HOUR * len(turns)) / work
         speeds = _other_speeds(query)
+        if share < 1 and not search.explains(Stretch(turns, 1)):
+            search.check(Nominees.joined(self._looked_up(query, speeds, count)))
         stretches = [each for speed in speeds for each in _sampled(query, speed, share, 0)]
         if work > SPARE_WORK:
             stretches = [each for each in stretches if not search.explains(each)]
@@ -91,9 +93,13 @@ class Finder:
         speeds = (1, *_other_speeds(query))
         share = DUPLICATES_HOURS * HOUR / max(count, 1) / len(speeds)
         stretches = [each for speed in speeds for each in _sampled(query, speed, share, owner)]
-        looked_up = [self._keys.nominees(query, speed, count) for speed in speeds]
+        looked_up = self._looked_up(query, speeds, count)
         search.check(Nominees.joined([*looked_up, search.scanned(stretches)]))
         return search.found()
+
+    def _looked_up(self, query: Fingerprint, speeds: Iterable[float], count: int) -> list[Nominees]:
+        """What a scan of only some samples would miss, unless it is very noisy."""
+        return [self._keys.nominees(query, speed, count) for speed in speeds]
 
     @cached_property
     def _keys(self) -> Keys:
