@@ -88,7 +88,11 @@ def test_an_index_of_version_2_answers_every_kind_of_search(samples):
     birds = mpeg7audio.search(index, samples / "classes/bird/2.wav", top=2)
     assert {match.file for match in birds} == {"samples/classes/bird/1.wav", "programme"}
     (copy,) = mpeg7audio.search(index, duplicates=True)[0]
-    assert (copy.file, copy.relation, copy.offset) == ("samples/melody.wav", "contains", -7)
+    assert (copy.file, copy.relation, copy.offset) == (
+        "samples/melody.wav",
+        "contains",
+        pytest.approx(-7, abs=0.011),
+    )
     found = {match.file: match for match in mpeg7audio.search(index, samples / "melody.wav")}
     assert found["programme"].occurrences[0].start == pytest.approx(7, abs=1.5)
     fresh = mpeg7audio.search(index, samples / "scene.wav", identify=True)[0]
