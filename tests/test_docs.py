@@ -2,6 +2,7 @@
 
 import os
 import re
+import runpy
 import shutil
 import subprocess
 import sys
@@ -31,6 +32,11 @@ def test_examples_run(page, tmp_path, samples, monkeypatch):
             done = subprocess.run(["bash", "-ec", code], capture_output=True, text=True)
             assert done.returncode == 0, f"{code}\n{done.stdout}{done.stderr}"
             assert "Traceback" not in done.stderr
+
+
+def test_the_api_reference_is_what_the_docstrings_give():
+    maker = runpy.run_path(ROOT / "docs/make_api.py")
+    assert maker["PAGE"].read_text() == maker["page"](), "run: python docs/make_api.py"
 
 
 LINK = re.compile(r"\]\((?!https?:)([^)#]*)(?:#([^)]*))?\)")
