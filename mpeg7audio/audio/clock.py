@@ -59,6 +59,11 @@ class Clock:
         self._zero: float | None = None
         self._lead = 0.0
 
+    @property
+    def stamp(self) -> float | None:
+        """The time stamp of the present time, if there have been any."""
+        return None if self._zero is None else self._zero + self.seconds
+
     def laid_out(
         self, items: Iterable[Stamped | Lost], origin: float | None
     ) -> Iterator[av.AudioFrame]:

@@ -57,7 +57,7 @@ def _stream(track: Track, file: Splice, resample: int | None, encoding: str | No
     # The first frame may lie in a later part, and this one is closed by then.
     metadata = metadata_of(track.path, file, track.layout, opened, encoding)
     media = facts.media_of(opened, file.size)
-    tracks = len(opened.container.streams.audio)
+    tracks = track.count
     seconds = facts.expected_seconds(opened, track.layout)
     frames = track.frames()
     first = next(frames, None)

@@ -33,6 +33,8 @@ class Demuxed:
     source: GuardedFile
     container: InputContainer
     stream: av.AudioStream
+    # FFmpeg's name for the codec.
+    codec: str
 
     @property
     def form(self) -> str:
@@ -49,7 +51,22 @@ def demuxed(path: str, part: Part, track: int) -> Iterator[Demuxed]:
             container.close()
             container = _container(path, part, source, _LONG_SEARCH)
         with container:
-            yield Demuxed(part, source, container, _choose_track(path, container, track))
+            if part.pid is not None:
+                pids = [stream.id for stream in container.streams.audio]
+                if part.pid not in pids:
+                    raise InputError(path, f"FFmpeg finds no sound with the PID {part.pid}")
+                track = pids.index(part.pid) + 1
+            stream = _choose_track(path, container, track)
+            yield Demuxed(
+                part, source, container, stream, stream.codec_context.codec.canonical_name
+            )
+
+
+@contextmanager
+def opened_container(path: str, part: Part) -> Iterator[InputContainer]:
+    """Open a part only to see its streams. Raises InputError."""
+    with GuardedFile(part.content) as source, _container(path, part, source, {}) as container:
+        yield container
 
 
 def _container(

@@ -66,7 +66,7 @@ def _stated_seconds(opened: Demuxed) -> float | None:
 def media_of(opened: Demuxed, size: int) -> Media:
     """The format, as far as the headers give it. `size` is that of the whole file."""
     container, stream = opened.container, opened.stream
-    codec = stream.codec_context.codec.canonical_name
+    codec = opened.codec
     has_others = origin_of(opened) is not None
     return Media(
         file_format=_file_format(opened),

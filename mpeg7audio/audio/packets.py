@@ -1,6 +1,7 @@
 """The packets of one part of a file as stamped frames, with a mark wherever sound is lost."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from itertools import chain, groupby, pairwise
 from typing import Any
 
@@ -12,6 +13,7 @@ from mpeg7audio.audio.containers.loose_tags import after_tags
 from mpeg7audio.audio.containers.mpeg_audio import frame_bytes
 from mpeg7audio.audio.containers.ogg import lacks_pages
 from mpeg7audio.audio.demuxing import Demuxed
+from mpeg7audio.audio.other_codecs import FEWEST_BYTES, MOST_BYTES, OtherCodec, other_codec_in
 from mpeg7audio.audio.sound_digest import SoundDigest
 
 # The formats that store time stamps. For the others FFmpeg counts packets, lost ones or not.
@@ -37,6 +39,9 @@ class Packets:
         self.may_end_in_junk = opened.form in _BARE
         # Where another whole file starts, which is joined to this one.
         self.next_file: int | None = None
+        # The codec of packets that did not decode because they are in it. They end the part.
+        self.other_codec: OtherCodec | None = None
+        self._refused = b""
         # There were packets, and none of them decoded.
         self.lost_all = False
         self._bytes = 0
@@ -62,8 +67,12 @@ class Packets:
                     break
                 if frames is None and packet.size:
                     lost.append(self._loss(packet, packet.size))
+                    self._refused += bytes(packet)[: MOST_BYTES - len(self._refused)]
                     continue
                 frames = []
+            elif (self._refused or last is None) and self._meets_other_codec(last, packet):
+                yield from self._last_before_other_codec(last)
+                return
             elif is_mp3 and memoryview(packet)[0] == 0:
                 # The decoder steps over zeros in front of a frame without a word.
                 lost.append(self._loss(packet, packet.size - len(bytes(packet).lstrip(b"\0"))))
@@ -87,6 +96,9 @@ class Packets:
                 last = packet
                 yield frame, stamp
         opened.source.raise_failure()
+        if self._refused and self._meets_other_codec(last, None):
+            yield from self._last_before_other_codec(last)
+            return
         if last is not None and is_mp3:
             self.cut_off |= last.size < frame_bytes(bytes(last), decoder.sample_rate)
         if last is not None and opened.form in ("wv", "tta") and last.pos is not None:
@@ -106,6 +118,41 @@ class Packets:
         except IndexError:
             # PyAV raises this at the end, if a stream first appeared in the middle of the file.
             pass
+
+    def _meets_other_codec(self, last: Packet | None, following: Packet | None) -> bool:
+        """Whether the bytes between two packets that decode are sound in another codec."""
+        opened, refused, self._refused = self._opened, self._refused, b""
+        content, start = opened.part.content, None
+        if opened.form in _BARE:
+            # A parser passes over most of what it does not know, so the file itself is asked.
+            start = after_tags(content, 0) if last is None else (last.pos or 0) + last.size
+            stop = content.size
+            if last is None and opened.part.form:
+                # Its first bytes are what gave this format, so they are not tried again.
+                stop = start
+            elif following is not None and following.pos is not None:
+                stop = following.pos + (0 if last is None else following.size)
+            is_long = stop - start >= FEWEST_BYTES
+            refused = content.at(start, min(stop - start, MOST_BYTES)) if is_long else b""
+        self.other_codec = other_codec_in(refused, opened.codec)
+        if self.other_codec:
+            self.next_file = start
+        return self.other_codec is not None
+
+    def _last_before_other_codec(self, last: Packet | None) -> Iterator[Stamped]:
+        """The parser of AC-3 spoils the last frame, by joining what follows to it."""
+        if last is None or self.next_file is None:
+            return
+        content = self._opened.part.content.at(self.next_file, last.size)
+        if self._opened.form in ("ac3", "eac3") and content[:2] == bytes(last)[:2]:
+            packet, decoder = av.Packet(content), self._opened.stream.codec_context
+            with suppress(av.FFmpegError):
+                # At the end of the file it has been drained, and takes nothing more as it is.
+                decoder.flush_buffers()
+                frames = decoder.decode(packet)
+                self._digest.add(packet, frames)
+                self.next_file += len(content)
+                yield from ((frame, None) for frame in frames)
 
     def _starts_tags(self, packet: Packet) -> bool:
         """Whether a packet is the tags at the end of a file, or between two that are joined."""

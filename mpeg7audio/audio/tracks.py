@@ -11,8 +11,10 @@ from mpeg7audio.audio import facts
 from mpeg7audio.audio.clock import Clock
 from mpeg7audio.audio.containers.parts import Layout, Part
 from mpeg7audio.audio.demuxing import Demuxed, demuxed
+from mpeg7audio.audio.frames import MAX_CHANGE_NOTES
 from mpeg7audio.audio.metadata.player_tags import link_creation
 from mpeg7audio.audio.packets import Packets
+from mpeg7audio.audio.programmes import changing_track
 from mpeg7audio.audio.sound_digest import SoundDigest
 from mpeg7audio.audio.stream import Chapter, Damage
 from mpeg7audio.errors import InputError
@@ -21,6 +23,7 @@ from mpeg7audio.errors import InputError
 LENGTH_TOLERANCE = 0.25
 # FLAC states its exact length.
 FLAC_TOLERANCE = 1e-4
+_NO_TIME_BASE = Fraction(0)
 
 
 class Track:
@@ -34,9 +37,16 @@ class Track:
         self.chapters: list[Chapter] = []
         self._clock = Clock(self.notes, self.damage)
         self._open_part = ExitStack()
+        self._changes = 0
 
     def __enter__(self) -> "Track":
+        changing = changing_track(self.path, self.layout.parts[0], self.number)
+        if changing:
+            self.layout = replace(self.layout, parts=changing.parts)
         self._open(self.layout.parts[0])
+        # How many tracks the file has.
+        self.count = changing.tracks if changing else len(self.opened.container.streams.audio)
+        self._origin = changing.origin if changing else facts.origin_of(self.opened)
         self.digest = SoundDigest(self.opened.stream.codec_context.codec)
         return self
 
@@ -47,16 +57,21 @@ class Track:
         """Every frame on the player's clock. Raises InputError if a part cannot be read at all."""
         clock = self._clock
         waiting = list(reversed(self.layout.parts[1:]))
-        origin = facts.origin_of(self.opened)
+        origin = self._origin
         is_chained = bool(waiting) and self.opened.form == "ogg"
         while True:
             start, part = clock.seconds, self.opened.part
             if is_chained and (creation := link_creation(self.opened)):
                 self.chapters.append(Chapter(Fraction(start).limit_denominator(), None, creation))
             packets = Packets(self.opened, self.digest)
-            yield from clock.laid_out(packets, origin if packets.is_stamped else None)
-            if packets.next_file:
-                waiting.append(replace(part, content=part.content.part(packets.next_file)))
+            frames = clock.laid_out(packets, origin if packets.is_stamped else None)
+            yield from map(_without_time_base, frames) if start else frames
+            other = packets.other_codec
+            if packets.next_file is not None:
+                rest = part.content.part(packets.next_file)
+                waiting.append(replace(part, content=rest, form=other and other.form))
+            elif other:
+                raise self._unreadable(f"it is {other.name}, but is declared as {self._codec}")
             else:
                 yield from self._ending(packets, start)
             if packets.lost_all and (start or waiting):
@@ -65,22 +80,38 @@ class Track:
                 raise InputError(self.path, "holds no samples that decode")
             if not waiting:
                 break
+            codec = self._codec
             try:
                 self._open(waiting.pop())
             except InputError as error:
-                if not packets.next_file:
+                if other or packets.next_file is None:
                     raise self._unreadable(error.cause) from error
                 self._note_end(
                     f"the file ends in bytes that do not decode, at {clock.seconds:.2f} s"
                 )
                 break
-            origin = None
+            self._note_change(codec)
+            origin = None if part.pid is None else clock.stamp
         clock.finish()
         self.damage += [Damage(clock.seconds, 0) for _ in self.layout.damage]
 
     def _open(self, part: Part) -> None:
         self._open_part.close()
         self.opened: Demuxed = self._open_part.enter_context(demuxed(self.path, part, self.number))
+
+    @property
+    def _codec(self) -> str:
+        """FFmpeg does not reliably tell the layers of MPEG audio apart."""
+        return "MPEG audio" if self.opened.codec in ("mp1", "mp2", "mp3") else self.opened.codec
+
+    def _note_change(self, earlier_codec: str) -> None:
+        is_change = self._codec != earlier_codec and self._clock.seconds > 0
+        if is_change and self._changes < MAX_CHANGE_NOTES:
+            self._changes += 1
+            self.notes.append(
+                f"the codec changes from {earlier_codec} to {self._codec} "
+                f"at {self._clock.seconds:.2f} s"
+            )
 
     def _unreadable(self, cause: str) -> InputError:
         place = f"{self._clock.seconds:.2f} s"
@@ -107,3 +138,9 @@ class Track:
     def _note_end(self, note: str) -> None:
         self.notes.append(note)
         self.damage.append(Damage(self._clock.seconds, 0))
+
+
+def _without_time_base(frame: av.AudioFrame) -> av.AudioFrame:
+    """PyAV will not join frames whose time bases differ, as those of two parts may."""
+    frame.time_base = _NO_TIME_BASE
+    return frame

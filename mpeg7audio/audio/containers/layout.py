@@ -15,6 +15,7 @@ from mpeg7audio.audio.containers.chunks import AIFF_HEADER, Chunk, chunks_in
 from mpeg7audio.audio.containers.loose_tags import after_tags
 from mpeg7audio.audio.containers.ogg import ogg_layout
 from mpeg7audio.audio.containers.parts import MOST_PARTS, Layout, LayoutError, Part
+from mpeg7audio.audio.containers.transport import stride_of
 from mpeg7audio.audio.containers.wave import FILE_HEADER, wave_layout
 from mpeg7audio.audio.splices import Piece, Splice
 
@@ -40,8 +41,6 @@ _UNSETTLED = (_MP4, matroska.MAGIC)
 _OTHER_STARTS = (
     rb"RIFF|RF64|BW64|OggS|fLaC|wvpk|MAC |TTA1|DSD |FRM8|FLV\x01|....moov|....mdat|\x06\x0e\x2b\x34"
 )
-# MPEG-TS packets have 188 bytes. Blu-ray and AVCHD put four more in front of each.
-_TRANSPORT_PACKETS = {188: 0, 192: 4}
 _FLV_TAG_HEADER, _FLV_TAG_TYPES = 11, (b"\x08", b"\x09", b"\x12")
 
 
@@ -100,9 +99,8 @@ def _unmeasured_part(content: Splice) -> Part:
         stated = int.from_bytes(last[1:], "big") + _FLV_TAG_HEADER
         is_whole = last[:1] in _FLV_TAG_TYPES and stated == length
         return Part(content, cut_off=not is_whole, is_settled=True)
-    for length, first in _TRANSPORT_PACKETS.items():
-        if content.at(first, 4 * length)[::length] == b"GGGG":
-            return Part(content, cut_off=content.size % length > 0, is_settled=True)
+    if stride := stride_of(content):
+        return Part(content, "mpegts", cut_off=content.size % stride > 0, is_settled=True)
     return Part(content)
 
 

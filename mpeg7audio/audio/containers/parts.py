@@ -29,6 +29,8 @@ class Part:
     valid_bits: int | None = None
     # Its length, if the sizes alone give it.
     seconds: Fraction | None = None
+    # In an MPEG-TS that changes, the stream to read. Its stamps run on from the part before.
+    pid: int | None = None
 
 
 @dataclass(frozen=True)
