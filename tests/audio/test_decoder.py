@@ -175,6 +175,7 @@ def test_chained_ogg_streams_may_change_their_rate_and_codec(tmp_path):
     assert_holds_tone(description, 6)
     assert [note.split(" Hz")[0] for note in description.notes] == [
         "the stream changes to 44100",
+        "the codec changes from vorbis to opus at 3.00 s",
         "the stream changes to 48000",
     ]
 
