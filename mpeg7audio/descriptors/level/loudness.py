@@ -9,6 +9,7 @@ import math
 from fractions import Fraction
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from mpeg7audio.analysis.cutting import Blocks, block_framing, span
 from mpeg7audio.analysis.extractor import Analysis, Extracted, Extractor, Measured, Tracks
@@ -113,14 +114,13 @@ class Loudness(Extractor):
     def _weighted(self, stretch: Stretch, channel: Array, first: int, length: int) -> Array:
         step = self.size - self.before
         stop = first + math.ceil(length / step) * step
-        samples = span(stretch, first - self.before, min(stop, stretch.stop), channel)
-        weighted = np.empty(stop - first, np.float32)
-        for start in range(0, length, step):
-            # With the default norm NumPy computes in double precision.
-            spectrum = np.fft.rfft(samples[start : start + self.size], self.size, norm="ortho")
-            spectrum *= self.response
-            weighted[start : start + step] = np.fft.irfft(spectrum, norm="ortho")[self.before :]
-        return weighted[:length]
+        samples = span(stretch, first - self.before, stop, channel)
+        # NumPy transforms several rows at once in half the time. With the default norm it would
+        # compute in double precision.
+        spectra = np.fft.rfft(sliding_window_view(samples, self.size)[::step], norm="ortho")
+        spectra *= self.response
+        weighted: Array = np.fft.irfft(spectra, norm="ortho")[:, self.before :]
+        return weighted.reshape(-1)[:length]
 
     def finish(self, measured: Measured) -> Extracted:
         power, peak = measured.tracks["weighted power"], measured.tracks["true peaks"].max()

@@ -52,6 +52,10 @@ def best_lag(correlation: Array) -> tuple[float, float]:
     return lags[best], heights[best]
 
 
+def _padded(samples: Array, zeros: int) -> Array:
+    return np.concatenate([samples, np.zeros(zeros, samples.dtype)])
+
+
 class ChannelPairs(Extractor):
     """A channel of digital silence has no delay and no correlation with any other."""
 
@@ -60,7 +64,8 @@ class ChannelPairs(Extractor):
         length = round(BLOCK * analysis.rate)
         self.framing = Framing(analysis.rate, Fraction(length, analysis.rate), length)
         self.reach = max(math.ceil(LONGEST_DELAY * analysis.rate), MONO_LAGS) + 1
-        self.size = 1 << (length + 2 * self.reach - 1).bit_length()
+        # Transforms of several times the span of the lags spend little on their overlap.
+        self.size = 1 << (8 * self.reach).bit_length()
         self.before, self.after = self.reach, length + self.reach
 
     def measure(self, stretch: Stretch) -> Tracks:
@@ -69,15 +74,19 @@ class ChannelPairs(Extractor):
         if len(stretch.channels) < 2 or first == stop:
             return {}
         reference = span(stretch, first, stop, stretch.channels[0]).reshape(-1, length)
-        conjugate = np.fft.rfft(reference, self.size, norm="ortho").conj()
+        piece = self.size - 2 * reach
+        pieces = _padded(reference.reshape(-1), -reference.size % piece).reshape(-1, piece)
+        spectra = np.fft.rfft(pieces, self.size, norm="ortho")
         norms = np.sqrt(np.vecdot(reference, reference))[:, np.newaxis]
         near_lags = slice(reach - MONO_LAGS, reach + MONO_LAGS + 1)
         by_lag, by_block = [], []
         for channel in stretch.channels[1:]:
             other = span(stretch, first - reach, stop + reach, channel)
-            wide = sliding_window_view(other, length + 2 * reach)[::length]
-            cross = (np.fft.rfft(wide, self.size, norm="ortho") * conjugate).sum(axis=0)
+            around = sliding_window_view(_padded(other, pieces.size - reference.size), self.size)
+            others = np.fft.rfft(around[::piece], norm="ortho")
+            cross = (others * spectra.conj()).sum(axis=0)
             by_lag.append(np.fft.irfft(cross, self.size, norm="forward")[: 2 * reach + 1])
+            wide = sliding_window_view(other, length + 2 * reach)[::length]
             near = sliding_window_view(wide, length, 1)[:, near_lags]
             scales = norms * np.sqrt(np.vecdot(near, near))
             correlations = np.vecdot(near, reference[:, np.newaxis]) / np.maximum(scales, 1e-30)

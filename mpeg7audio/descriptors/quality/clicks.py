@@ -38,6 +38,9 @@ LEAST_HEIGHT, LEAST_OVER_NEAR = THRESHOLDS.min(axis=0)[:2]
 ABOVE_NOISE = 4.2
 
 _WINDOW = np.hanning(2 * BLOCK).astype(np.float32)
+# From one side of a symmetric filter to its response, at far less cost than an FFT of so few taps.
+_COSINES = 2 * np.cos(2 * np.pi * np.outer(np.arange(ORDER + 1), np.fft.rfftfreq(FFT_SIZE)))
+_COSINES[0] = 1
 _TOEPLITZ = np.abs(np.subtract.outer(np.arange(ORDER), np.arange(ORDER)))
 
 
@@ -51,13 +54,12 @@ def interpolation_errors(samples: Array) -> Array:
     correlation[:, 0] = correlation[:, 0] * (1 + 1e-5) + 1e-9
     # The Yule-Walker equations. scipy.linalg.solve_toeplitz, block by block, is 40 times slower.
     predictors = np.linalg.solve(correlation[:, _TOEPLITZ], correlation[:, 1:, np.newaxis])
-    taps = np.zeros((len(wide), FFT_SIZE), np.float32)
-    taps[:, 0], taps[:, 1 : ORDER + 1] = 1, -predictors[..., 0]
+    taps = np.column_stack([np.ones(len(wide)), -predictors[..., 0]])
     # Filtering forwards and backwards, with this scale, passes an impulse at its own height.
-    response = np.square(np.abs(np.fft.rfft(taps, norm="ortho")))
-    response *= FFT_SIZE / np.vecdot(taps, taps)[:, np.newaxis]
+    both_ways = [np.vecdot(taps[:, k:], taps[:, : ORDER + 1 - k]) for k in range(ORDER + 1)]
+    response = (np.column_stack(both_ways) / both_ways[0][:, np.newaxis]) @ _COSINES
     spectra = np.fft.rfft(wide[:, BLOCK // 2 - ORDER :][:, :FFT_SIZE], norm="ortho")
-    spectra *= response
+    spectra *= response.astype(np.float32)
     errors: Array = np.abs(np.fft.irfft(spectra, norm="ortho")[:, ORDER:-ORDER]).ravel()
     return errors
 
