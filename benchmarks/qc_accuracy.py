@@ -8,6 +8,7 @@ Speech must be lossless. FFmpeg spoils the copies and is the reference for loudn
 """
 
 import argparse
+import hashlib
 import re
 import subprocess
 import tempfile
@@ -43,10 +44,18 @@ def save(path, sound, rate):
     return path
 
 
+def distinct(paths):
+    """Games ship one file under several names. Only the first of each content counts."""
+    first_of = {}
+    for path in paths:
+        first_of.setdefault(hashlib.sha256(path.read_bytes()).digest(), path)
+    return list(first_of.values())
+
+
 def clean_sounds(music, speech, count):
     """Each is a name, channels by samples with no DC and a peak of -3 dB, and a rate."""
     pieces = sorted(path for folder in music for path in Path(folder).rglob("*.ogg"))
-    pieces = [path for path in pieces if path.stat().st_size > 800_000]
+    pieces = distinct(path for path in pieces if path.stat().st_size > 800_000)
     for path in pieces[:: max(len(pieces) // count, 1)][:count]:
         try:
             sound = decoded(path, 2, "-ss", 8, "-t", SECONDS, "-af", SPEED_UP)
@@ -56,7 +65,7 @@ def clean_sounds(music, speech, count):
             sound -= sound.mean(axis=1, keepdims=True)
             yield path.name, 0.7 * sound / np.abs(sound).max(), MUSIC_RATE
     for folder in speech:
-        clips = sorted(Path(folder).rglob("*.wav"))
+        clips = distinct(sorted(Path(folder).rglob("*.wav")))
         for path in clips[:: max(len(clips) * 3 * len(speech) // count, 1)]:
             with wave.open(str(path)) as file:
                 rate = file.getframerate()

@@ -43,6 +43,8 @@ def inspected(tmp_path, channels, **options):
         ([LEFT, LEFT / 2], ("dual-mono",), None),
         (np.clip(8 * SOUND, -1, 1), ("clipped",), None),
         (np.clip(8 * SOUND, -1, 1) / 3, ("clipped",), None),
+        (np.clip(noise(SECONDS, RATE), -0.3, 0.31), ("clipped",), None),
+        (np.round(100 * noise(SECONDS, RATE)) / 101, (), None),
         ([LEFT, RIGHT * (np.abs(TIMES - 4.01) > 0.01)], ("drop-out",), (4, 4.02, 2)),
         (SOUND / 10, ("too-quiet",), None),
         (SOUND + np.array([[0], [0.02]]), ("dc-offset",), (None, None, 2)),
@@ -150,3 +152,19 @@ def test_every_file_gets_one_row_in_every_format(cli, transfers, monkeypatch):
 )
 def test_the_exit_status_can_drive_a_pipeline(cli, transfers, arguments, status):
     assert cli("qc", *arguments.split()).status == status
+
+
+@pytest.mark.parametrize("name", ["a.mp3", "a.m4a"])
+def test_a_lossy_source_shows_in_a_recording_that_is_joined_from_pieces(tmp_path, name):
+    coded = encode(tmp_path / name, SOUND, codec_options={"b": "256000", "cutoff": "22050"})
+    with open_file(str(coded), 1, None) as stream:
+        decoded = np.hstack(list(stream.blocks))
+    # Each piece has its frames at another offset.
+    pieces = [decoded[:, 3000 + 101 * number : -3000] for number in range(8)]
+    (finding,) = (each for each in inspected(tmp_path, np.hstack(pieces)).findings)
+    assert (finding.flag, "encoder show" in finding.detail) == ("lossy-source", True)
+
+
+@pytest.mark.parametrize("frequency", [100, 440, 997, 1000, 4410, 11025])
+def test_a_tone_that_meets_its_own_peak_again_and_again_is_not_clipped(tmp_path, frequency):
+    assert inspected(tmp_path, 0.5 * np.sin(2 * np.pi * frequency * TIMES)).clips == 0

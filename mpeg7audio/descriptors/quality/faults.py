@@ -58,11 +58,17 @@ class Faults(Extractor):
         for row, channel in enumerate(stretch.channels):
             faults, ends = self._runs(stretch, channel)
             faults[CLICK] = self.clicks(stretch, channel) if self.with_clicks else faults[CLIP][:0]
-            for number, name in enumerate(NAMES):
-                spans = faults[name] if name == CLICK else joined(faults[name], self.gap)
-                found.append(np.column_stack([spans, np.tile([row, number], (len(spans), 1))]))
+            found += [
+                self.rows_of(spans, row, name) for name, spans in faults.items() if len(spans)
+            ]
             loose.append(np.column_stack([ends, np.full(len(ends), row)]))
         return {"faults": np.concatenate(found), "loose ends": np.concatenate(loose)}
+
+    def rows_of(self, spans: Array, row: int, name: str) -> Array:
+        """One channel's faults of one class, as rows of the track `faults`."""
+        spans = spans if name == CLICK else joined(spans, self.gap)
+        labels = np.broadcast_to([row, list(NAMES).index(name)], (len(spans), 2))
+        return np.concatenate([spans, labels], axis=1)
 
     def _runs(self, stretch: Stretch, channel: Array) -> tuple[dict[str, Array], Array]:
         """The faults inside a stretch, and its loose ends with a column that is 1 for a last."""

@@ -62,6 +62,8 @@ class Runs:
 
     def ends(self, places: Array, *, last: bool) -> Array:
         """A row for each of these first or last samples of runs."""
+        if not len(places):
+            return np.empty((0, TOP_CHANCE + 1))
         starts = places if last else places - NEIGHBOURS
         beside = sliding_window_view(self.samples, NEIGHBOURS + 1)[starts]
         values, steps = self.samples[places], np.abs(np.diff(beside, axis=1))

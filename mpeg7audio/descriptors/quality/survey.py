@@ -11,7 +11,7 @@
 | `used_bits`     | The bits that the samples need, up to 32                             |
 | `aac_trace`, `mp3_trace` | How surely such an encoder's frames show, in deviations     |
 
-Its events are the clips, drop-outs and sample holds of AudioSignalQuality.
+Its events are the clips, drop-outs and sample holds of AudioSignalQuality, and `ceilings`.
 """
 
 import math
@@ -27,8 +27,11 @@ from mpeg7audio.analysis.stretch import Stretch
 from mpeg7audio.description.arrays import Array, blocks
 from mpeg7audio.description.series import Series
 from mpeg7audio.descriptors.quality import codec_frames
+from mpeg7audio.descriptors.quality.ceilings import at_ceiling
+from mpeg7audio.descriptors.quality.codec_traces import codec_traces
 from mpeg7audio.descriptors.quality.faults import Faults
 from mpeg7audio.descriptors.quality.polarity import end_correlations
+from mpeg7audio.descriptors.quality.runs import CLIP
 
 BLOCK = Fraction(1, 10)
 # Frames for the spectrum: their length, their count in a stretch, and a window with no leakage.
@@ -37,10 +40,10 @@ SPECTRUM_SIZE, SPECTRA, KAISER_BETA = 4096, 6, 14.0
 KEPT_SPECTRA = 24
 # Padding is the same in every sample, so one in so many is enough.
 BITS_STRIDE = 13
-# Excerpts for codecs' traces: from each stretch, and from the whole recording.
-STRETCH_EXCERPTS, EXCERPTS = 2, 4
-# No more excerpts are tried once a trace is this clear. Nor does one alone count for more.
-CERTAIN, MOST_FOR_ONE = 12.0, 8.0
+# Codecs' traces are looked for at sites, each of so many excerpts from one stretch.
+EXCERPTS = 6
+# There is a site for each so many seconds, within limits.
+FEWEST_SITES, SECONDS_A_SITE, MOST_SITES = 3, 120, 30
 # MP3 and AAC have no higher sample rate in practice.
 HIGHEST_CODED_RATE = 48000
 FAINTEST_EXCERPT = 1e-8
@@ -49,26 +52,6 @@ FAINTEST_EXCERPT = 1e-8
 def used_bits(pattern: int) -> int:
     """From the bitwise OR of samples that are scaled to 32 bits."""
     return 32 - ((pattern & -pattern).bit_length() - 1) if pattern else 0
-
-
-def codec_traces(excerpts: Array) -> dict[str, float]:
-    """The best offset's dip for each codec, summed over excerpts by channels by samples."""
-    best = dict.fromkeys(codec_frames.TRANSFORMS, 0.0)
-    totals: dict[object, Array] = {}
-    signals = []
-    for number, (left, right) in enumerate(excerpts):
-        # A band is coded as left and right, or as their sum and their difference.
-        is_mono = np.array_equal(left, right)
-        signals += [left] if is_mono else [(left, right)[number % 2], left - right]
-    for count, signal in enumerate(signals, 1):
-        for codec, transforms in codec_frames.TRANSFORMS.items():
-            for transform in transforms:
-                found = np.minimum(codec_frames.dips(transform(signal)), MOST_FOR_ONE)
-                totals[transform] = totals.get(transform, 0) + found
-            best[codec] = max(totals[each].max() for each in transforms) / math.sqrt(count)
-        if max(best.values()) >= CERTAIN:
-            break
-    return best
 
 
 class Survey(Extractor):
@@ -94,9 +77,18 @@ class Survey(Extractor):
             **self._levels(stretch),
             **self._spectra(stretch),
             "bit patterns": np.array([pattern]),
-            "excerpts": self._excerpts(stretch),
-            **self.faults.measure(stretch),
+            "sites": self._site(stretch),
+            **self._faults(stretch),
         }
+
+    def _faults(self, stretch: Stretch) -> Tracks:
+        """The faults of AudioSignalQuality, and as clips too the samples at a ceiling."""
+        tracks = self.faults.measure(stretch)
+        rows = [tracks["faults"]]
+        for row, channel in enumerate(stretch.channels):
+            places = at_ceiling(channel[stretch.own]) + stretch.begin
+            rows.append(self.faults.rows_of(np.column_stack([places, places + 1]), row, CLIP))
+        return {**tracks, "faults": np.concatenate(rows)}
 
     def _levels(self, stretch: Stretch) -> Tracks:
         cut = Blocks.of(stretch, self.framing)
@@ -124,8 +116,11 @@ class Survey(Extractor):
         kept = power[power.mean(axis=1) > FAINTEST_EXCERPT] if _is_sampled(stretch) else power[:0]
         return {"mean spectra": power.mean(axis=0, keepdims=True), "some spectra": kept}
 
-    def _excerpts(self, stretch: Stretch) -> Array:
-        """Some excerpts of the first two channels, or of the only one twice."""
+    def _site(self, stretch: Stretch) -> Array:
+        """One row or none: excerpts of the first two channels, or of the only one twice.
+
+        Zeros stand in for the excerpts that a short or silent stretch lacks.
+        """
         grid, length = codec_frames.GRID, codec_frames.EXCERPT
         starts = range(
             -stretch.begin // grid * -grid, min(stretch.end, stretch.stop - length), grid
@@ -136,13 +131,16 @@ class Survey(Extractor):
         found = [[span(stretch, at, at + length, each) for each in channels] for at in starts]
         excerpts = np.array(found, np.float32).reshape(-1, 2, length)
         excerpts = excerpts[excerpts.var(axis=2).max(axis=1, initial=0) > FAINTEST_EXCERPT]
-        return _spread(excerpts, STRETCH_EXCERPTS if stretch.begin else EXCERPTS)
+        site = np.zeros((min(len(excerpts), 1), EXCERPTS, 2, length), np.float32)
+        site[:, : len(excerpts)] = _spread(excerpts, EXCERPTS)
+        return site
 
     def finish(self, measured: Measured) -> Extracted:
         tracks = measured.tracks
         means = tracks["block means"]
         pattern = int(np.bitwise_or.reduce(tracks["bit patterns"]))
-        traces = codec_traces(_spread(tracks["excerpts"], EXCERPTS))
+        sites = max(measured.samples // (SECONDS_A_SITE * self.analysis.rate), FEWEST_SITES)
+        traces = codec_traces(_spread(tracks["sites"], min(sites, MOST_SITES)))
         values = {
             "mean_sample": sum(block.sum(axis=0, dtype=float) for block in blocks(means))
             / len(means),
