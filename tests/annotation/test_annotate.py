@@ -245,7 +245,7 @@ def test_timed_text_becomes_segments(name, encoding, assert_official):
     [
         ("5\t6\tLate", "ends at 2.00 s"),
         ("1\t0\tBack", "line 1: the end"),
-        ("Dear all", "line 1 is not"),
+        ("Dear all", "line 1: .Dear all. is not"),
     ],
 )
 def test_timed_text_that_does_not_fit_is_refused(text, cause):

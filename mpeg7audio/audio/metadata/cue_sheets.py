@@ -70,5 +70,15 @@ def read_cue_sheet(text: str, recording: str) -> tuple[list[Tag], list[Chapter]]
     return disc if chapters else [], chapters
 
 
+def first_unreadable_index(lines: list[str]) -> int | None:
+    """The number of the first line that starts a track at a time which cannot be read."""
+    for number, line in enumerate(lines, 1):
+        match = _LINE.fullmatch(line[:_LONGEST_LINE])
+        is_start = match and match[1].upper() == "INDEX" and re.match(r"0*1\b", match[2])
+        if match and is_start and not _INDEX.fullmatch(match[2]):
+            return number
+    return None
+
+
 def _stem(name: str) -> str:
     return os.path.splitext(PureWindowsPath(name).name)[0].casefold()
