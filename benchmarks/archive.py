@@ -49,8 +49,8 @@ def run(bench):
     bench.compare(
         "spoken-digits, 3,000 files",
         first,
-        "300 files a second",
-        Timing(len(files) / 300),
+        "500 files a second",
+        Timing(len(files) / 500),
         at_most=1,
     )
     rerun = bench.command("describe", digits, "-o", out, repeats=5)

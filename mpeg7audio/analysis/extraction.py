@@ -55,7 +55,8 @@ class _Reading:
         def measure(stretch: Stretch) -> tuple[Tracks, int]:
             if len(analysis.channels) < stream.channels:
                 stretch.channels = stretch.channels[np.subtract(analysis.channels, 1)]
-            stretch.channels = np.ascontiguousarray(stretch.channels)
+            if not stretch.channels[0].flags.c_contiguous:
+                stretch.channels = np.ascontiguousarray(stretch.channels)
             with np.errstate(all="ignore"):
                 if not np.vecdot(stretch.channels, stretch.channels).max() < LOUDEST:
                     raise InputError(stream.name, NOT_SOUND)

@@ -21,6 +21,14 @@ WINDOW = Fraction(3, 100)
 BATCH_SAMPLES = 1 << 18
 
 
+def _windows(samples: Array, length: int) -> Array:
+    """`sliding_window_view`, whose checks take as long as the transform of a short clip."""
+    if not samples.flags.c_contiguous:
+        return sliding_window_view(samples, length)
+    shape, strides = (len(samples) - length + 1, length), samples.strides * 2
+    return np.ndarray(shape, samples.dtype, samples, strides=strides)
+
+
 @dataclass(frozen=True)
 class Framing:
     """Frames of `length` samples every `hop` seconds."""
@@ -62,7 +70,7 @@ class Framing:
         """Frames by samples, from `samples` that begin at sample `offset` of the recording."""
         if not frames:
             return np.empty((0, self.length), samples.dtype)
-        windows = sliding_window_view(samples, self.length)
+        windows = _windows(samples, self.length)
         if self.step.denominator > 1:
             copied: Array = windows[self.starts(frames) - offset]
             return copied

@@ -22,9 +22,11 @@ _WAVPACK_DSD = 1 << 31
 
 def origin_of(opened: Demuxed) -> float | None:
     """The time stamp at which a player starts. None if that is simply the track's own start."""
-    start = opened.container.start_time
-    others = [each for each in opened.container.streams if not _is_cover(each)]
-    return None if start is None or len(others) < 2 else start / av.time_base
+    start, streams = opened.container.start_time, opened.container.streams
+    if start is None or len(streams) < 2:
+        return None
+    others = [each for each in streams if not _is_cover(each)]
+    return None if len(others) < 2 else start / av.time_base
 
 
 def promised_seconds(opened: Demuxed) -> float | None:

@@ -13,8 +13,8 @@ class SoundDigest:
     packets, since its samples differ from one build of FFmpeg to the next.
     """
 
-    def __init__(self, codec: av.Codec) -> None:
-        self._by_samples = codec.lossless and not codec.lossy
+    def __init__(self, *, is_lossless: bool) -> None:
+        self._by_samples = is_lossless
         self._format = ""
         # The start of the first packet that decoded, which tells MPEG audio's layer.
         self.first_bytes = b""
@@ -31,6 +31,11 @@ class SoundDigest:
                 self._add_samples(frame)
         elif packet.size:
             self._hashes[0].update(memoryview(packet))
+
+    def add_interleaved(self, samples: bytes, rate: int, channels: int) -> None:
+        """Count the next samples of a file that needs no decoder."""
+        self._format = f"{rate} {channels}"
+        self._hashes[0].update(samples)
 
     def _add_samples(self, frame: av.AudioFrame) -> None:
         planes = frame.planes

@@ -20,6 +20,9 @@ class Splice:
 
     def at(self, offset: int, count: int) -> bytes:
         """Up to `count` bytes from `offset`."""
+        if len(self._pieces) == 1 and min(offset, count) >= 0:
+            # Most splices are one range, and a short file is read in dozens of small steps.
+            return self._content(self._pieces[0][offset : offset + count])
         return b"".join(map(self._content, self._between(offset, offset + count)))
 
     def part(self, start: int, stop: int | None = None) -> "Splice":
@@ -70,5 +73,7 @@ class Splice:
     def _content(self, piece: Piece) -> bytes:
         if isinstance(piece, bytes):
             return piece
+        if not piece:
+            return b""
         self._file.seek(piece.start)
         return self._file.read(len(piece))

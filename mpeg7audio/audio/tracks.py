@@ -47,7 +47,8 @@ class Track:
         # How many tracks the file has.
         self.count = changing.tracks if changing else len(self.opened.container.streams.audio)
         self._origin = changing.origin if changing else facts.origin_of(self.opened)
-        self.digest = SoundDigest(self.opened.stream.codec_context.codec)
+        codec = self.opened.stream.codec_context.codec
+        self.digest = SoundDigest(is_lossless=codec.lossless and not codec.lossy)
         return self
 
     def __exit__(self, *_: object) -> None:

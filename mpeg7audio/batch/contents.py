@@ -4,12 +4,15 @@ import os
 from collections.abc import Iterator
 from functools import partial
 from itertools import zip_longest
+from typing import BinaryIO
 
 import xxhash
 
 from mpeg7audio.files import StrPath
 
 _BLOCK = 1 << 18
+# The system's allocator maps a larger block anew for each read.
+_HASHED_BLOCK = 120 << 10
 _SECTOR = 512
 
 State = tuple[int, int, int]
@@ -31,8 +34,14 @@ def _blocks(path: StrPath, length: int = _BLOCK) -> Iterator[bytes]:
 
 def content_digest(path: StrPath) -> str:
     """The size and a hash of every byte. XXH3 runs at ten times the speed of SHA-256."""
+    with open(path, "rb", buffering=0) as file:
+        return digest_of(file)
+
+
+def digest_of(file: BinaryIO) -> str:
+    """The same for the rest of an open file."""
     digest, size = xxhash.xxh3_64(), 0
-    for block in _blocks(path):
+    while block := file.read(_HASHED_BLOCK):
         digest.update(block)
         size += len(block)
     return f"{size}-{digest.hexdigest()}"

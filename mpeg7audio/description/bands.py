@@ -88,6 +88,7 @@ class Bands:
         """The edge `index` bands above `lo_edge`."""
         return float(self.lo_edge * 2 ** float(index * self.resolution))
 
+    @lru_cache(maxsize=64)  # noqa: B019 - a few small, frozen objects
     def within(self, frequency: float) -> "Bands":
         """These bands, less those that pass `frequency`. The count may fall under 1."""
         fitting = math.floor(math.log2(frequency / self.lo_edge) / self.resolution + 1e-9)

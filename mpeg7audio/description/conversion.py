@@ -53,7 +53,7 @@ def as_number(value: object, name: str) -> float:
     """A finite float."""
     if type(value) is float and math.isfinite(value):
         return value
-    if isinstance(value, Real) and not isinstance(value, bool):
+    if isinstance(value, int | Real) and not isinstance(value, bool):
         # The text of a float32 is the decimal that was meant, which its value as a double is not.
         with suppress(OverflowError):
             number = float(str(value)) if isinstance(value, np.floating) else float(value)
@@ -64,6 +64,8 @@ def as_number(value: object, name: str) -> float:
 
 def as_count(value: object, name: str) -> int:
     """A whole number that is not negative."""
+    if type(value) is int and value >= 0:
+        return value
     if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < 0:
         raise _refusal(name, "a whole number from zero up", value)
     return int(value)

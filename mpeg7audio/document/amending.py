@@ -35,7 +35,10 @@ MOST_MARKUP = 256 << 20
 IN_MEMORY = 8 << 20
 
 _STANDARD, _DIALECT = NAMESPACES[2004].encode(), MEDIAINFO_NAMESPACE.encode()
-_NUMBERS = re.compile(rb"\d[-+.\deE\s]{1000,}\d")
+_LONG_LIST = 1000
+_NUMBERS = re.compile(rb"\d[-+.\deE\s]{%d,}\d" % _LONG_LIST)
+_AROUND_DIGITS = b"-+.eE \t\r\n"
+_IN_LISTS = b"0123456789" + _AROUND_DIGITS
 # A list is replaced by a number, which the schema takes for one. It is random, so that no document
 # can imitate it, and ends in the place and the length of the list.
 _STAND_IN = b"1%030d" % int.from_bytes(os.urandom(12))
@@ -94,7 +97,7 @@ class Amendment:
         blocks, size = [], 0
         try:
             for block in file_blocks(self.path):
-                blocks.append(_NUMBERS.sub(self._put_aside, block))
+                blocks.append(b"<".join(map(self._without_lists, block.split(b"<"))))
                 size += len(blocks[-1])
                 if size > MOST_MARKUP:
                     raise InputError(
@@ -106,9 +109,23 @@ class Amendment:
             raise InputError(self.path, error) from error
         return b"".join(blocks)
 
-    def _put_aside(self, numbers: re.Match[bytes]) -> bytes:
+    def _without_lists(self, piece: bytes) -> bytes:
+        """What lies between one `<` and the next, with stand-ins for its long lists."""
+        if len(piece) < _LONG_LIST:
+            return piece
+        tag, bracket, text = piece.rpartition(b">")
+        numbers = text.strip(_AROUND_DIGITS)
+        if len(numbers) < _LONG_LIST or numbers.translate(None, _IN_LISTS):
+            return _NUMBERS.sub(lambda found: self._put_aside(found[0]), piece)
+        # Nearly every list is all of its text, which takes a tenth of the pattern's time to see.
+        first = len(text) - len(text.lstrip(_AROUND_DIGITS))
+        return (
+            tag + bracket + text[:first] + self._put_aside(numbers) + text[first + len(numbers) :]
+        )
+
+    def _put_aside(self, numbers: bytes) -> bytes:
         place = self._lists.tell()
-        return b"%b%015d%09d" % (_STAND_IN, place, self._lists.write(numbers[0]))
+        return b"%b%015d%09d" % (_STAND_IN, place, self._lists.write(numbers))
 
     def _new_segment(self) -> Element:
         entity = add(self._draft.root, "Description", xsi_type="ContentEntityType")

@@ -25,11 +25,15 @@ from mpeg7audio.errors import InputError, Mpeg7AudioError, UsageError
 from mpeg7audio.files import StrPath
 from mpeg7audio.options import archiving
 from mpeg7audio.options.option import takes
-from mpeg7audio.threads import Progress
+from mpeg7audio.threads import Progress, job_count
 from mpeg7audio.verbs.inputs import DOCUMENTS, Batch, Paths
 from mpeg7audio.verbs.outputs import Sealed, output_for, output_of
 from mpeg7audio.verbs.stamps import uri_in
 from mpeg7audio.verbs.write import write_pieces
+
+# A description that is changed in place must be on the disk before it takes its name. That wait is
+# as long as the work, so more workers than cores keep the cores busy.
+WAITING_WORKERS = 2
 
 _TIMED_TEXT = Wanted(lambda name: name.lower().endswith(timed_text.SUFFIXES), "not timed text", "")
 
@@ -73,6 +77,8 @@ def annotate(
     """
     if metadata is None and segments is None:
         raise UsageError("there is nothing to add; give metadata, segments or both")
+    if jobs is None and output is None:
+        jobs = job_count(None) + WAITING_WORKERS
     batch = Batch(inputs, DOCUMENTS, jobs, progress, watch)
     destination = None if output is None else batch.destination(os.fspath(output), "")
     result = Annotated()

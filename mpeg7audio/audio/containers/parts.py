@@ -15,6 +15,15 @@ class LayoutError(Exception):
 
 
 @dataclass(frozen=True)
+class PlainSamples:
+    """Interleaved little-endian samples of 16 bits, in one or two channels."""
+
+    content: Splice
+    rate: int
+    channels: int
+
+
+@dataclass(frozen=True)
 class Part:
     """A stretch of a file that FFmpeg can read as one whole, ordinary file."""
 
@@ -31,6 +40,8 @@ class Part:
     seconds: Fraction | None = None
     # In an MPEG-TS that changes, the stream to read. Its stamps run on from the part before.
     pid: int | None = None
+    # Its samples, if it is whole and they are all that FFmpeg would find in it.
+    plain: PlainSamples | None = None
 
 
 @dataclass(frozen=True)

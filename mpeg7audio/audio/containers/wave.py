@@ -11,7 +11,7 @@ from fractions import Fraction
 
 from mpeg7audio.audio.containers.chunks import MOST_CHUNKS, RIFF_HEADER, UNKNOWN_SIZES, Chunk
 from mpeg7audio.audio.containers.loose_tags import MOST_PADDING, after_tags
-from mpeg7audio.audio.containers.parts import Layout, LayoutError, Part
+from mpeg7audio.audio.containers.parts import Layout, LayoutError, Part, PlainSamples
 from mpeg7audio.audio.splices import Piece, Splice
 
 FILE_HEADER = re.compile(rb"(RIFF|RF64|BW64)....WAVE", re.S)
@@ -205,7 +205,19 @@ def _part(content: Splice, section: _Section, form: bytes, id3: range) -> Part:
         is_settled=True,
         valid_bits=valid_bits,
         seconds=_seconds(section, form),
+        plain=None if id3 or valid_bits or section.cut_off else _plain(content, section, form),
     )
+
+
+def _plain(content: Splice, section: _Section, form: bytes) -> PlainSamples | None:
+    stated = struct.unpack_from("<HHIIHH", form.ljust(16, b"\0"))
+    channels, rate = stated[1:3]
+    usual = _PCM, channels, rate, 2 * channels * rate, 2 * channels, 16
+    if stated != usual or channels not in (1, 2) or not 0 < rate < 1 << 24:
+        return None
+    if not section.samples or len(section.samples) % (2 * channels):
+        return None
+    return PlainSamples(content.joined(section.samples), rate, channels)
 
 
 def _with_full_width(form: bytes) -> tuple[bytes, int | None]:

@@ -17,7 +17,6 @@ from mpeg7audio.audio.metadata.meanings import key_of
 from mpeg7audio.audio.metadata.repeated_tags import ape_tags, matroska_tags
 from mpeg7audio.audio.metadata.texts import LONGEST_TAG, clean
 from mpeg7audio.audio.metadata.wave_tags import chunk_tags, code_page
-from mpeg7audio.audio.sidecars import cue_sheet_bytes
 from mpeg7audio.audio.splices import Splice
 from mpeg7audio.audio.stream import Chapter
 from mpeg7audio.description.media import Creation, Identifier, Tag
@@ -47,25 +46,55 @@ class Metadata:
     notes: list[str]
 
 
-def metadata_of(
-    path: str, file: Splice, layout: Layout, opened: Demuxed, encoding: str | None
-) -> Metadata:
-    """`encoding` is that of the tags which are neither UTF-8 nor in a stated one."""
-    notes: list[str] = []
-    encoding = code_page(layout.chunks, encoding)
-    rate = opened.stream.codec_context.sample_rate or 1
-    tags = _all_tags(file, layout, opened, encoding, notes)
-    disc, chapters = _cue_sheet(path, tags, opened, rate, encoding)
-    if not chapters:
+@dataclass(frozen=True)
+class PlayerView:
+    """What FFmpeg makes of a file. It finds no metadata in a plain WAV."""
+
+    # Its name for the format, the first part of the file, and the sample rate.
+    form: str
+    content: Splice
+    rate: int
+    # Each tag, with its text as it reads if it is taken for UTF-8.
+    tags: tuple[tuple[Tag, str], ...] = ()
+    chapters: tuple[Chapter, ...] = ()
+    time_code: tuple[str, Fraction] | None = None
+    track_creation: Creation | None = None
+
+    @classmethod
+    def of(cls, opened: Demuxed, layout: Layout, encoding: str | None) -> "PlayerView":
+        """The view of a file's first part."""
+        form, encoding = opened.form, code_page(layout.chunks, encoding)
+        source = _LIBRARY_SOURCES.get(form) or _OTHER_SOURCES.get(form, form)
         origin = Fraction(max(opened.container.start_time or 0, 0), 10**6)
         # Chapters count from the end of an encoder's delay, and Ogg's from the start of its sound.
-        if origin < USUAL_DELAY or opened.form == "ogg":
+        if origin < USUAL_DELAY or form == "ogg":
             origin = Fraction(0)
-        chapters = player_tags.container_chapters(opened, origin, encoding)
-    chapters += wave_cues(layout.chunks, rate, encoding)
-    reference = _time_reference(tags, rate)
-    if code := player_tags.time_code(opened):
-        tags.append(Tag(opened.form, "timecode", code[0]))
+        return cls(
+            form,
+            opened.part.content,
+            opened.stream.codec_context.sample_rate or 1,
+            tuple(player_tags.container_tags(opened, source, encoding)),
+            tuple(player_tags.container_chapters(opened, origin, encoding)),
+            player_tags.time_code(opened),
+            player_tags.own_creation(opened.stream.metadata, "", encoding),
+        )
+
+
+def metadata_of(
+    path: str, file: Splice, layout: Layout, view: PlayerView, encoding: str | None, sheet: bytes
+) -> Metadata:
+    """`sheet` is the cue sheet beside the file, if any.
+
+    `encoding` is that of the tags which are neither UTF-8 nor in a stated one.
+    """
+    notes: list[str] = []
+    encoding = code_page(layout.chunks, encoding)
+    tags = _all_tags(file, layout, view, encoding, notes)
+    disc, chapters = _cue_sheet(path, cue_sheets.sheet_text(sheet, encoding), tags, view)
+    chapters = [*(chapters or view.chapters), *wave_cues(layout.chunks, view.rate, encoding)]
+    reference = _time_reference(tags, view.rate)
+    if code := view.time_code:
+        tags.append(Tag(view.form, "timecode", code[0]))
         reference = code[1] if 0 < code[1] < DAY else None
     ranked = sorted((*tags, *disc), key=lambda tag: _RANKS.get(tag.source, 0))
     creation = creation_of(ranked, os.path.basename(path))
@@ -73,21 +102,19 @@ def metadata_of(
     if creation and creation.identifiers:
         identifier = replace(creation.identifiers[0], kind="EntityIdentifier")
         creation = replace(creation, identifiers=creation.identifiers[1:])
-    own = player_tags.own_creation(opened.stream.metadata, "", encoding)
-    return Metadata(creation, identifier, reference, chapters, own, notes)
+    return Metadata(creation, identifier, reference, chapters, view.track_creation, notes)
 
 
 def _all_tags(
-    file: Splice, layout: Layout, opened: Demuxed, encoding: str | None, notes: list[str]
+    file: Splice, layout: Layout, view: PlayerView, encoding: str | None, notes: list[str]
 ) -> list[Tag]:
-    tags = _limited(_own_readers(file, layout, opened, encoding), notes)
-    source = _LIBRARY_SOURCES.get(opened.form) or _OTHER_SOURCES.get(opened.form, opened.form)
-    players = list(player_tags.container_tags(opened, source, encoding))
+    tags = _limited(_own_readers(file, layout, view, encoding), notes)
+    players = view.tags
     typed = {tag.name for tag, _ in players if tag.name in _NUMBERS}
     # tinytag turns bytes that are not UTF-8 into U+FFFD, and FFmpeg has kept them.
     mended = {as_utf8: tag.text for tag, as_utf8 in players if "\ufffd" in as_utf8}
     known = {tag.text for tag in tags}
-    for name, content in _library_inputs(file, layout, opened):
+    for name, content in _library_inputs(file, layout, view):
         for tag, stated in library_tags(name, content, encoding):
             if tag.name.removesuffix("_total") not in typed:
                 tags.append(replace(tag, text=mended.get(tag.text, tag.text)))
@@ -102,28 +129,28 @@ def _all_tags(
 
 
 def _own_readers(
-    file: Splice, layout: Layout, opened: Demuxed, encoding: str | None
+    file: Splice, layout: Layout, view: PlayerView, encoding: str | None
 ) -> Iterator[Tag]:
     for chunk in layout.chunks:
         yield from chunk_tags(chunk, encoding)
-    if opened.form == "matroska":
-        yield from matroska_tags(opened.part.content, encoding)
+    if view.form == "matroska":
+        yield from matroska_tags(view.content, encoding)
     yield from ape_tags(file, encoding)
 
 
-def _library_inputs(file: Splice, layout: Layout, opened: Demuxed) -> Iterator[tuple[str, Splice]]:
+def _library_inputs(file: Splice, layout: Layout, view: PlayerView) -> Iterator[tuple[str, Splice]]:
     """Each stretch of the file that has tags for tinytag, with the name of their format."""
-    if opened.form == "mp3":
+    if view.form == "mp3":
         yield "ID3", file
         return
-    if opened.form in _LIBRARY_SOURCES:
-        content = opened.part.content
-        yield _LIBRARY_SOURCES[opened.form], content.part(after_tags(content, 0))
+    if view.form in _LIBRARY_SOURCES:
+        content = view.content
+        yield _LIBRARY_SOURCES[view.form], content.part(after_tags(content, 0))
     for chunk in layout.chunks:
         if chunk.name.lower() == b"id3 ":
             yield "ID3", chunk.body
     # A DSF header has the place of its tag. In other files a tagger may have put one in front.
-    start = int.from_bytes(file.at(20, 8), "little") if opened.form == "dsf" else 0
+    start = int.from_bytes(file.at(20, 8), "little") if view.form == "dsf" else 0
     if length := id3v2_length(file.at(start, 10)):
         yield "ID3", file.part(start, start + length)
 
@@ -145,14 +172,13 @@ def _limited(tags: Iterable[Tag], notes: list[str]) -> list[Tag]:
 
 
 def _cue_sheet(
-    path: str, tags: list[Tag], opened: Demuxed, rate: int, encoding: str | None
+    path: str, beside: str, tags: list[Tag], view: PlayerView
 ) -> tuple[list[Tag], list[Chapter]]:
     """The disc's tags and tracks: from beside the file, from a tag, or from FLAC's own block."""
-    content = opened.part.content
+    content = view.content
     block: tuple[list[Tag], list[Chapter]] = [], []
-    if opened.form == "flac":
-        block = flac_cue_sheet(content.part(after_tags(content, 0)), rate)
-    beside = cue_sheets.sheet_text(cue_sheet_bytes(path), encoding)
+    if view.form == "flac":
+        block = flac_cue_sheet(content.part(after_tags(content, 0)), view.rate)
     for text in (beside, *(tag.text for tag in tags if key_of(tag) == "cuesheet")):
         disc, tracks = cue_sheets.read_cue_sheet(text, path)
         if tracks:

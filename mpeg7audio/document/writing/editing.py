@@ -33,12 +33,13 @@ def add(
     namespace = namespace_of(parent)
     extends = xsi_type and xsi_type.startswith(f"{EXTENSION_PREFIX}:")
     prefixes = {EXTENSION_PREFIX: _EXTENSIONS.get(namespace, namespace)} if extends else None
+    is_old_parent = True
     for name in path.split("/"):
-        later = _first_later(parent, name)
+        later = _first_later(parent, name) if name in LATER and is_old_parent else None
         element = etree.SubElement(parent, f"{{{namespace}}}{name}", nsmap=prefixes)
         if later is not None:
             later.addprevious(element)
-        parent = element
+        parent, is_old_parent = element, False
     if extends:
         element.set(XSI_TYPE, xsi_type)
     elif xsi_type:

@@ -1,10 +1,15 @@
 """MediaInformation. Only the fields that differ are written."""
 
+from copy import deepcopy
 from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+from lxml import etree
 
 from mpeg7audio.description.media import Media
 from mpeg7audio.document.reading.media import ENTITY_IDENTIFIER, read_media
-from mpeg7audio.document.tree import Element, children, find, set_text, text_at
+from mpeg7audio.document.tree import Element, children, find, namespace_of, set_text, text_at
 from mpeg7audio.document.writing.draft import as_text
 from mpeg7audio.document.writing.editing import (
     add,
@@ -32,11 +37,12 @@ _MEDIA_TEXTS = {
 }
 _NO_MEDIA = Media()
 _SAMPLE_ATTRIBUTES = {"sample_rate": "rate", "bit_depth": "bitsPer"}
+_SHARED_FACTS = (*_MEDIA_TERMS, *_SAMPLE_ATTRIBUTES, "channels", "has_video")
 
 
 def write_media(segment: Element, media: Media | None) -> None:
     """Make a segment's element say this about its media."""
-    old = read_media(segment)
+    old = read_media(segment) if len(segment) else None
     if media and media.time_reference is not None:
         # The time code is in the times, and not here.
         media = replace(media, time_reference=None)
@@ -51,7 +57,9 @@ def write_media(segment: Element, media: Media | None) -> None:
         _put_uri(locator, media.uri)
         return
     profile = find(segment, "MediaInformation/MediaProfile")
-    if profile is None:
+    if not len(segment):
+        profile, old = _add_known_format(segment, media)
+    elif profile is None:
         profile = _new_profile(segment)
         if locator is not None:
             add(profile, "MediaInstance/InstanceIdentifier", text_at(locator, "MediaUri"))
@@ -65,6 +73,26 @@ def write_media(segment: Element, media: Media | None) -> None:
         put(segment, ENTITY_IDENTIFIER, media.identifier and media.identifier.text)
         if media.identifier:
             put_attribute(ensure(segment, ENTITY_IDENTIFIER), "type", media.identifier.type)
+
+
+def _add_known_format(segment: Element, media: Media) -> tuple[Element, Media]:
+    """Give an empty segment a profile with the format of `media`, and say what that states.
+
+    The files of a collection share a few formats, and copying one is quicker than building it.
+    """
+    facts = tuple((name, getattr(media, name)) for name in _SHARED_FACTS)
+    template, stated = _format_template(namespace_of(segment), facts)
+    profile = add(segment, "MediaInformation/MediaProfile")
+    profile.append(deepcopy(template))
+    return profile, stated
+
+
+@lru_cache(maxsize=64)
+def _format_template(namespace: str, facts: tuple[tuple[str, Any], ...]) -> tuple[Element, Media]:
+    media = Media(**dict(facts))
+    profile = _new_profile(etree.Element(f"{{{namespace}}}Audio", nsmap={None: namespace}))
+    _write_format(profile, media, differences(_NO_MEDIA, media))
+    return profile[0], media
 
 
 def _new_profile(segment: Element) -> Element:
