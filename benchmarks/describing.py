@@ -67,6 +67,15 @@ def run(bench):
             decoding,
             megabytes=300,
         )
+    for suffix in ("wav", "flac", "mp3"):
+        path, late = bench.audio(hour, suffix), (hour - 15, hour - 5)
+        bench.compare(
+            f"`describe()` of 10 s near the end, 1 h {suffix.upper()}",
+            bench.call(lambda path=path, late=late: mpeg7audio.describe(path, time_range=late)),
+            "all of it",
+            bench.call(lambda path=path: mpeg7audio.describe(path), 1),
+            faster=3,
+        )
     for name, seconds, repeats in (
         ("5 s", 5, 30),
         ("1 min", hour / 60, 10),

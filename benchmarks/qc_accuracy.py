@@ -87,7 +87,9 @@ def spoilt(sound, rate, clean, folder, chance, number):
     # One sample in 500 passes the ceiling, which is full scale or is turned down afterwards.
     clipped = np.clip(sound / np.quantile(np.abs(sound), 0.998), -1, 1)
     yield "clipped", save(path, clipped * (1, 0.5)[number % 2], rate)
-    holed, loud = sound.copy(), np.flatnonzero(np.abs(sound[0, : -rate // 2]) > 0.05)
+    # A word may be spoken so late in its clip that nothing before is as loud as usual.
+    early = np.abs(sound[0, : -rate // 2])
+    holed, loud = sound.copy(), np.flatnonzero(early >= min(0.05, early.max()))
     holed[:, chance.choice(loud) :][:, : round((0.005, 0.02, 0.2)[number % 3] * rate)] = 0
     yield "drop-out", save(path, holed, rate)
     yield "too-quiet", save(path, sound * 10 ** (-30 / 20), rate)

@@ -46,6 +46,7 @@ from .verbs.model import Model as Model
 from .verbs.model import load_model as load_model
 from .verbs.qc import qc as qc
 from .verbs.read import read as read
+from .verbs.read import read_parts as read_parts
 from .verbs.repair import repair as repair
 from .verbs.rescale import Rescaled as Rescaled
 from .verbs.rescale import rescale as rescale

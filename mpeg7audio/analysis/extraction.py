@@ -13,6 +13,7 @@ from mpeg7audio.analysis.settings import Settings
 from mpeg7audio.analysis.stretch import Stretch, stretches
 from mpeg7audio.audio.stream import AudioStream, Opener
 from mpeg7audio.description.arrays import Spool
+from mpeg7audio.description.time_range import TimeRange
 from mpeg7audio.errors import InputError
 from mpeg7audio.numerics import single_threaded_blas
 from mpeg7audio.threads import Progress, map_in_threads
@@ -89,8 +90,12 @@ def extract(
     extractor_of: Lookup,
     jobs: int | None,
     progress: Progress | None,
+    time_range: TimeRange | None = None,
 ) -> tuple[AudioStream, Extracted]:
-    """The finished stream, for its facts and notes, and the descriptors of `settings`."""
+    """The finished stream, for its facts and notes, and the descriptors of `settings`.
+
+    Their times count from the stream's start. Notes and a basis are about the `time_range`.
+    """
     with single_threaded_blas():
         with opener() as stream:
             channels = settings.channels or tuple(range(1, stream.channels + 1))
@@ -99,12 +104,22 @@ def extract(
                     stream.name, f"has no channel {channels[-1]}, only {stream.channels}"
                 )
             speakers = tuple(stream.speaker(number) for number in channels)
-            analysis = Analysis(stream.name, stream.rate, channels, settings, jobs, speakers)
+            analysis = Analysis(
+                stream.name,
+                stream.rate,
+                channels,
+                settings,
+                jobs,
+                speakers,
+                stream.start,
+                time_range,
+            )
             by_family = _extractors(analysis, settings.families, extractor_of, {})
             extractors = list(by_family.values())
-            reading = _Reading(opener, analysis, progress, Mixer(stream.rate, channels))
+            mixer = Mixer(stream.rate, channels, int(stream.start * stream.rate))
+            reading = _Reading(opener, analysis, progress, mixer)
             tracks, samples = reading.tracks(stream, extractors)
-        notes = reading.mixer.notes(tracks.get(CANCELLED), samples)
+        notes = mixer.notes(tracks.get(CANCELLED), samples, time_range or TimeRange())
         measured = Measured(samples, tracks, lambda extractor: reading.again([extractor]))
         results = []
         for family, extractor in by_family.items():

@@ -16,6 +16,7 @@ from mpeg7audio.analysis.stretch import Stretch
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.description import ErrorEvent, Segment
 from mpeg7audio.description.series import Series
+from mpeg7audio.description.time_range import TimeRange
 
 Tracks = Mapping[str, Array]
 
@@ -33,6 +34,10 @@ class Analysis:
     jobs: int | None = 1
     # Where each of those channels is played, such as FL or LFE, or "" if that is not known.
     speakers: tuple[str, ...] = ()
+    # The time of the first sample, from which an extractor's own times count.
+    start: Fraction = Fraction(0)
+    # Under a time range, the part that will be kept, on the clock of the whole recording.
+    time_range: TimeRange | None = None
 
     @property
     def framing(self) -> Framing:
@@ -72,6 +77,17 @@ class Extractor:
     needs: ClassVar[tuple[str, ...]] = ()
     # It does so little for each sample that handing a usual stretch to a thread would cost more.
     light: ClassVar[bool] = False
+
+    # It gives series over time or segments; it gives values or events for the sound as a whole.
+    follows_time: ClassVar[bool] = True
+    sums_up: ClassVar[bool] = False
+    # Seconds of sound on each side of a time range that its values in the range depend on.
+    context: ClassVar[int] = 4
+
+    @classmethod
+    def period(cls, settings: Settings) -> Fraction:
+        """An analysis that starts at a multiple of this time has the frames of the whole."""
+        return settings.hop
 
     def __init__(self, analysis: Analysis) -> None:
         self.analysis = analysis

@@ -12,6 +12,7 @@ import numpy as np
 from mpeg7audio.analysis.stretch import Stretch
 from mpeg7audio.audio.stream import cancels
 from mpeg7audio.description.arrays import Array
+from mpeg7audio.description.time_range import TimeRange
 
 BLOCK = Fraction(1, 10)
 # Under this power there is only dither, whose signs may cancel by chance.
@@ -36,8 +37,9 @@ def _mean(channels: Array) -> Array:
 class Mixer:
     """Mixes stretches that have `context` more samples on each side than any extractor needs."""
 
-    def __init__(self, rate: int, channels: Sequence[int]) -> None:
-        self.channels = channels
+    def __init__(self, rate: int, channels: Sequence[int], origin: int = 0) -> None:
+        """Blocks count from the recording's start, which lies `origin` samples before sample 0."""
+        self.rate, self.channels, self.origin = rate, channels, origin
         self.length = round(BLOCK * rate)
         self.context = 2 * self.length if len(channels) > 1 else 0
 
@@ -47,8 +49,8 @@ class Mixer:
             stretch.mono = stretch.channels[0]
             return
         stretch.mono = _mean(stretch.channels)
-        first = -(-stretch.offset // self.length)
-        skipped = first * self.length - stretch.offset
+        first = -(-(self.origin + stretch.offset) // self.length)
+        skipped = first * self.length - self.origin - stretch.offset
         energies = self._energies(stretch.channels[:, skipped:])
         cancelled = cancels(self._energies(stretch.mono[skipped:]), energies)
         cancelled &= energies.max(axis=0) > FAINTEST * self.length
@@ -60,20 +62,25 @@ class Mixer:
                 start = max(skipped + (block - reach) * self.length, 0)
                 place = slice(start, skipped + (block + reach + 1) * self.length)
                 stretch.mono[place] = stretch.channels[row, place]
-        starts = (first + blocks) * self.length
+        starts = (first + blocks) * self.length - self.origin
         own = (starts >= stretch.begin) & (starts < stretch.end)
         stretch.tracks[CANCELLED] = np.column_stack([first + blocks, rows])[own]
 
-    def notes(self, cancelled: Array | None, samples: int) -> list[str]:
+    def notes(self, cancelled: Array | None, samples: int, time_range: TimeRange) -> list[str]:
         """What a user should know, given the whole track of cancelling blocks."""
         if cancelled is None or not len(cancelled):
             return []
-        numbers, rows = cancelled.T
+        start, seconds = time_range.clipped(Fraction(0), Fraction(self.origin + samples, self.rate))
+        first, stop = int(start * self.rate), int((start + (seconds or 0)) * self.rate)
+        places = cancelled[:, 0] * self.length
+        numbers, rows = cancelled[(places >= first) & (places < stop)].T
+        if not len(numbers):
+            return []
         channel = self.channels[int(np.bincount(rows).argmax())]
         where = ""
-        if len(numbers) < samples // self.length:
-            start, end = float(numbers[0] * BLOCK), float((numbers[-1] + 1) * BLOCK)
-            where = f" for {float(len(numbers) * BLOCK):.1f} s between {start:.1f} and {end:.1f} s"
+        if len(numbers) < (stop - first) // self.length:
+            begin, end = float(numbers[0] * BLOCK), float((numbers[-1] + 1) * BLOCK)
+            where = f" for {float(len(numbers) * BLOCK):.1f} s between {begin:.1f} and {end:.1f} s"
         return [
             f"the channels cancel in the mix{where} (opposite phase), "
             f"so channel {channel} is described in its place"

@@ -6,17 +6,25 @@ from itertools import pairwise
 
 from mpeg7audio.audio.stream import Chapter
 from mpeg7audio.description.description import Description, Segment
+from mpeg7audio.description.excerpts import clipped_to
+from mpeg7audio.description.time_range import TimeRange
 
 CHAPTERS = "chapters"
 MOST_NOTES = 100
 
 
-def with_chapters(description: Description, chapters: list[Chapter]) -> Description:
+def with_chapters(
+    description: Description, chapters: list[Chapter], time_range: TimeRange | None
+) -> Description:
     """Chapters come before the other segments. One that starts past the end gets a note."""
     if not chapters:
         return description
-    duration = description.duration or Fraction(0)
+    duration = description.end or Fraction(0)
     segments = chapter_segments(chapters, duration, CHAPTERS)
+    if time_range:
+        return replace(
+            description, segments=(*clipped_to(segments, time_range), *description.segments)
+        )
     late = [chapter for chapter in chapters if chapter.start > duration]
     notes = [
         f"the cue at {float(start):.2f} s lies past the end of the sound"

@@ -4,9 +4,9 @@ import os
 import re
 import stat
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
-from functools import partial
+from fractions import Fraction
 from itertools import chain
 
 import av
@@ -20,8 +20,9 @@ from mpeg7audio.audio.plain_wave import plain_blocks, plain_media, plain_samples
 from mpeg7audio.audio.sidecars import cue_sheet_bytes
 from mpeg7audio.audio.sound_digest import SoundDigest
 from mpeg7audio.audio.splices import Splice
-from mpeg7audio.audio.stream import AudioStream
+from mpeg7audio.audio.stream import AudioStream, second_within, without_first
 from mpeg7audio.audio.tracks import Track
+from mpeg7audio.description.arrays import Array
 from mpeg7audio.errors import EmptyTrackError, InputError, NotMediaError
 
 _PLAYLIST = re.compile(
@@ -31,33 +32,36 @@ _PLAYLIST = re.compile(
 
 @contextmanager
 def open_file(
-    path: str, track: int | None, resample: int | None, tag_encoding: str | None = None
+    path: str,
+    track: int | None,
+    resample: int | None,
+    tag_encoding: str | None = None,
+    *,
+    content: Splice | None = None,
+    from_second: int = 0,
 ) -> Iterator[AudioStream]:
-    """Decode one audio track, counted from 1. Raises InputError, here or while reading."""
+    """Decode one audio track, counted from 1. Raises InputError, here or while reading.
+
+    If the file's `content` is given, `path` is only a name.
+    """
     try:
-        status = os.stat(path)
-        if not stat.S_ISREG(status.st_mode):
-            raise InputError(path, "is not a regular file")
-        if not status.st_size:
-            raise NotMediaError(path, "the file is empty")
-        with open(path, "rb", buffering=0) as file:
-            content = Splice(file, range(status.st_size))
-            if _PLAYLIST.match(content.at(0, 256)):
-                raise NotMediaError(
-                    path, "is a playlist, not audio; describe the files that it lists"
-                )
+        with ExitStack() as stack:
+            sheet = b""
+            if content is None:
+                content, sheet = stack.enter_context(_content_at(path)), cue_sheet_bytes(path)
+            _refuse_other_kinds(path, content)
             layout = layout_of(content)
-            read = partial(metadata_of, path, content, layout)
-            read = partial(read, encoding=tag_encoding, sheet=cue_sheet_bytes(path))
             if track in (None, 1) and (samples := plain_samples(layout)):
-                metadata = read(PlayerView("wav", content, samples.rate))
-                stream = _plain_stream(path, samples, layout, content.size, resample)
-                yield _with_metadata(stream, metadata)
-                return
-            with Track(path, layout, track or 1) as reading:
+                view = PlayerView("wav", content, samples.rate)
+                metadata = metadata_of(path, content, layout, view, tag_encoding, sheet)
+                stream = _plain_stream(path, samples, layout, content.size, resample, from_second)
+            else:
+                reading = stack.enter_context(Track(path, layout, track or 1))
                 # The first frame may lie in a later part, and this one is closed by then.
-                metadata = read(PlayerView.of(reading.opened, layout, tag_encoding))
-                yield _with_metadata(_decoded_stream(reading, content.size, resample), metadata)
+                view = PlayerView.of(reading.opened, layout, tag_encoding)
+                metadata = metadata_of(path, content, layout, view, tag_encoding, sheet)
+                stream = _decoded_stream(reading, content.size, resample, from_second)
+            yield _with_metadata(stream, metadata)
     except LayoutError as error:
         raise InputError(path, str(error)) from error
     except av.FFmpegError as error:
@@ -66,40 +70,66 @@ def open_file(
         raise InputError(path, error) from error
 
 
+@contextmanager
+def _content_at(path: str) -> Iterator[Splice]:
+    status = os.stat(path)
+    if not stat.S_ISREG(status.st_mode):
+        raise InputError(path, "is not a regular file")
+    with open(path, "rb", buffering=0) as file:
+        yield Splice(file, range(status.st_size))
+
+
+def _refuse_other_kinds(path: str, content: Splice) -> None:
+    if not content.size:
+        raise NotMediaError(path, "the file is empty")
+    if _PLAYLIST.match(content.at(0, 256)):
+        raise NotMediaError(path, "is a playlist, not audio; describe the files that it lists")
+
+
 def _plain_stream(
-    path: str, samples: PlainSamples, layout: Layout, size: int, resample: int | None
+    path: str, samples: PlainSamples, layout: Layout, size: int, resample: int | None, second: int
 ) -> AudioStream:
     digest, rate = SoundDigest(is_lossless=True), resample or samples.rate
-    blocks = plain_blocks(samples, 0, digest)
+    seconds = float(layout.parts[0].seconds or 0)
+    second = second_within(second, seconds)
+    blocks = plain_blocks(samples, second, digest)
     return AudioStream(
         name=path,
         rate=rate,
         channels=samples.channels,
         blocks=blocks if rate == samples.rate else resampled(blocks, samples.rate, rate),
         media=plain_media(samples, size),
-        expected_seconds=float(layout.parts[0].seconds or 0),
+        expected_seconds=seconds,
+        start=Fraction(second),
         notes=list(layout.notes),
         sound_digest=digest,
     )
 
 
-def _decoded_stream(track: Track, size: int, resample: int | None) -> AudioStream:
+def _decoded_stream(track: Track, size: int, resample: int | None, second: int) -> AudioStream:
     media = facts.media_of(track.opened, size)
     seconds = facts.expected_seconds(track.opened, track.layout)
+    second = second_within(second, seconds or 0)
+    place = track.move_before(second)
     frames = track.frames()
     first = next(frames, None)
     if first is None:
         error = EmptyTrackError(track.path, "holds no samples")
         error.tracks = track.count
         raise error
-    rate = resample or first.sample_rate
+    rate, frames = resample or first.sample_rate, chain([first], frames)
+    if place:
+        blocks = _blocks_from(second, place, frames, (first.sample_rate, rate), track.notes)
+    else:
+        blocks = blocks_of(frames, rate, track.notes)
     return AudioStream(
         name=track.path,
         rate=rate,
         channels=first.layout.nb_channels,
-        blocks=blocks_of(chain([first], frames), rate, track.notes),
+        blocks=blocks,
         media=facts.with_frame(media, first, track.digest.first_bytes),
         expected_seconds=seconds,
+        start=Fraction(second if place else 0),
         speakers=facts.speakers_of(first),
         tracks=track.count,
         chapters=track.chapters,
@@ -107,6 +137,20 @@ def _decoded_stream(track: Track, size: int, resample: int | None) -> AudioStrea
         damage=track.damage,
         sound_digest=track.digest,
     )
+
+
+def _blocks_from(
+    second: int,
+    place: Fraction,
+    frames: Iterator[av.AudioFrame],
+    rates: tuple[int, int],
+    notes: list[str],
+) -> Iterator[Array]:
+    """Of frames that start at `place`. Only at a whole second do both rates have a sample."""
+    own_rate, rate = rates
+    done = round(place * own_rate)
+    blocks = without_first(blocks_of(frames, own_rate, notes, done), second * own_rate - done)
+    return blocks if rate == own_rate else resampled(blocks, own_rate, rate)
 
 
 def _with_metadata(stream: AudioStream, metadata: Metadata) -> AudioStream:

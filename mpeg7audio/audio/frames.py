@@ -17,9 +17,14 @@ MAX_CHANGE_NOTES = 3
 GROUP = 32
 
 
-def blocks_of(frames: Iterable[av.AudioFrame], rate: int, notes: list[str]) -> Iterator[Array]:
-    """Blocks at `rate`, with the first frame's channel count. Changes on the way go to `notes`."""
-    channels = done = changes = 0
+def blocks_of(
+    frames: Iterable[av.AudioFrame], rate: int, notes: list[str], done: int = 0
+) -> Iterator[Array]:
+    """Blocks at `rate`, with the first frame's channel count. Changes on the way go to `notes`.
+
+    So many samples are `done` before the first frame.
+    """
+    channels = changes = 0
     before = None
     runs = groupby(frames, lambda frame: (frame.sample_rate, frame.layout.name, frame.format.name))
     for (run_rate, layout, _), run in runs:

@@ -2,11 +2,12 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from fractions import Fraction
 
 import numpy as np
 from numpy.typing import ArrayLike
 
-from mpeg7audio.audio.stream import BLOCK_SAMPLES, AudioStream, full_scale
+from mpeg7audio.audio.stream import BLOCK_SAMPLES, AudioStream, full_scale, second_within
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.media import Media
 from mpeg7audio.errors import InputError, UsageError
@@ -16,10 +17,13 @@ NAME = "samples"
 
 @contextmanager
 def open_samples(
-    samples: ArrayLike, sample_rate: float | None, resample: int | None
+    samples: ArrayLike, sample_rate: float | None, resample: int | None, *, from_second: int = 0
 ) -> Iterator[AudioStream]:
     """Read mono samples, or a matrix whose shorter axis is the channels."""
     rate, array = _whole_rate(sample_rate), _channels_by_samples(samples)
+    seconds = array.shape[1] / rate
+    second = second_within(from_second, seconds)
+    array = array[:, second * rate :]
     # Float32 needs no conversion, so as one block it is never copied.
     length = array.shape[1] if array.dtype == np.float32 and not resample else BLOCK_SAMPLES
     blocks: Iterator[Array] = (
@@ -33,7 +37,8 @@ def open_samples(
         channels=len(array),
         blocks=blocks,
         media=Media(channels=len(array), sample_rate=rate),
-        expected_seconds=array.shape[1] / rate,
+        expected_seconds=seconds,
+        start=Fraction(second),
     )
 
 

@@ -36,6 +36,10 @@ class Splice:
             found += [piece] if isinstance(piece, bytes) else self._between(piece.start, piece.stop)
         return Splice(self._file, *found)
 
+    def blocks(self) -> Iterator[bytes]:
+        """All of it, a little at a time."""
+        return (self.at(first, SEARCH_BYTES) for first in range(0, self.size, SEARCH_BYTES))
+
     def places_of(self, pattern: bytes, start: int = 0, stop: int | None = None) -> Iterator[int]:
         """Each place from `start` to `stop` at which `pattern` begins."""
         stop = self.size if stop is None else min(stop, self.size)
@@ -76,4 +80,8 @@ class Splice:
         if not piece:
             return b""
         self._file.seek(piece.start)
-        return self._file.read(len(piece))
+        content = self._file.read(len(piece))
+        # A caller's unbuffered stream may give less than it has.
+        while len(content) < len(piece) and (more := self._file.read(len(piece) - len(content))):
+            content += more
+        return content

@@ -1,10 +1,10 @@
 """Audio that is being read, from a file or from an array."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 import numpy as np
 
@@ -53,6 +53,8 @@ class AudioStream:
     media: Media
     # What the header claims. It sizes a progress bar, and nothing else.
     expected_seconds: float | None = None
+    # The time of the first sample in `blocks`.
+    start: Fraction = Fraction(0)
     creation: Creation | None = None
     # FFmpeg's name for the place of each channel, if the file states them.
     speakers: tuple[str, ...] = ()
@@ -78,8 +80,24 @@ class AudioStream:
         return speakers[channel - 1] if channel <= len(speakers) else ""
 
 
-# Opens a recording, as often as an analysis needs to read it.
-Opener = Callable[[], AbstractContextManager[AudioStream]]
+class Opener(Protocol):
+    """Opens a recording, as often as an analysis needs to read it."""
+
+    def __call__(self, *, from_second: int = 0) -> AbstractContextManager[AudioStream]:
+        """The stream starts at a whole second, which may be earlier than `from_second`."""
+
+
+def without_first(blocks: Iterable[Array], samples: int) -> Iterator[Array]:
+    """The blocks, less so many samples at their start."""
+    for block in blocks:
+        if block.shape[1] > samples:
+            yield block[:, samples:]
+        samples = max(samples - block.shape[1], 0)
+
+
+def second_within(second: int, seconds: float) -> int:
+    """A second to start from in a recording of this length, so that some sound is left."""
+    return max(min(second, int(seconds) - 1), 0)
 
 
 def cancels(mix: Array, channels: Array) -> Array:

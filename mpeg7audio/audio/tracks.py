@@ -15,6 +15,7 @@ from mpeg7audio.audio.frames import MAX_CHANGE_NOTES
 from mpeg7audio.audio.metadata.player_tags import link_creation
 from mpeg7audio.audio.packets import Packets
 from mpeg7audio.audio.programmes import changing_track
+from mpeg7audio.audio.seeking import RUN_UP, can_seek, moved_before
 from mpeg7audio.audio.sound_digest import SoundDigest
 from mpeg7audio.audio.stream import Chapter, Damage
 from mpeg7audio.errors import InputError
@@ -54,14 +55,27 @@ class Track:
     def __exit__(self, *_: object) -> None:
         self._open_part.close()
 
+    def move_before(self, second: int) -> Fraction:
+        """Let `frames` start shortly before a time, if that is possible. Gives where it starts."""
+        if second <= RUN_UP or len(self.layout.parts) > 1 or not can_seek(self.opened):
+            return Fraction(0)
+        seconds = moved_before(self.opened, second)
+        if seconds is None:
+            self._open(self.layout.parts[0])
+            return Fraction(0)
+        self._clock.seconds, self._origin = float(seconds), None
+        return seconds
+
     def frames(self) -> Iterator[av.AudioFrame]:
         """Every frame on the player's clock. Raises InputError if a part cannot be read at all."""
         clock = self._clock
         waiting = list(reversed(self.layout.parts[1:]))
         origin = self._origin
         is_chained = bool(waiting) and self.opened.form == "ogg"
+        # When the open part begins.
+        start = 0.0
         while True:
-            start, part = clock.seconds, self.opened.part
+            part = self.opened.part
             if is_chained and (creation := link_creation(self.opened)):
                 self.chapters.append(Chapter(Fraction(start).limit_denominator(), None, creation))
             packets = Packets(self.opened, self.digest)
@@ -93,6 +107,7 @@ class Track:
                 break
             self._note_change(codec)
             origin = None if part.pid is None else clock.stamp
+            start = clock.seconds
         clock.finish()
         self.damage += [Damage(clock.seconds, 0) for _ in self.layout.damage]
 

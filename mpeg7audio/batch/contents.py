@@ -4,7 +4,6 @@ import os
 from collections.abc import Iterator
 from functools import partial
 from itertools import zip_longest
-from typing import BinaryIO
 
 import xxhash
 
@@ -35,15 +34,10 @@ def _blocks(path: StrPath, length: int = _BLOCK) -> Iterator[bytes]:
 def content_digest(path: StrPath) -> str:
     """The size and a hash of every byte. XXH3 runs at ten times the speed of SHA-256."""
     with open(path, "rb", buffering=0) as file:
-        return digest_of(file)
-
-
-def digest_of(file: BinaryIO) -> str:
-    """The same for the rest of an open file."""
-    digest, size = xxhash.xxh3_64(), 0
-    while block := file.read(_HASHED_BLOCK):
-        digest.update(block)
-        size += len(block)
+        digest, size = xxhash.xxh3_64(), 0
+        while block := file.read(_HASHED_BLOCK):
+            digest.update(block)
+            size += len(block)
     return f"{size}-{digest.hexdigest()}"
 
 

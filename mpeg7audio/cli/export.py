@@ -28,6 +28,7 @@ def command(inputs: tuple[str, ...], **options: Any) -> None:
       mpeg7audio export interview.wav.xml -o interview.npz
       mpeg7audio export interview.wav -d envelope,power --wide -o frames.csv
       mpeg7audio export descriptions/ -o archive.parquet
+      mpeg7audio export descriptions/ --vectors -o files.csv
       mpeg7audio export interview.wav.xml -o labels.txt
     """
     reporter = Reporter("exporting", options)

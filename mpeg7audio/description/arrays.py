@@ -59,6 +59,11 @@ class Spool:
         self._blocks = [self._blocks[0][:0].copy()]
 
 
+def placeholder(shape: tuple[int, ...]) -> Array:
+    """Zeros that take no memory, for a series whose numbers have not been read."""
+    return np.broadcast_to(np.float32(0), shape)
+
+
 def rows(array: Array, first: int, stop: int, step: int = 1) -> Array:
     """`array[first:stop:step]`, leaving none of a spooled array in memory."""
     owner: object = array

@@ -78,6 +78,11 @@ class SourceXml:
         """The root element."""
         return zlib.decompress(self._stored) if self._is_compressed else self._stored
 
+    @property
+    def has_xml(self) -> bool:
+        """It has none if its description was read in part."""
+        return bool(self._stored)
+
     def store(self, xml: bytes) -> None:
         """Set the root element, once."""
         # The markup of many segments shrinks to a tenth. Numbers would only take time.

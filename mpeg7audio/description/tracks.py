@@ -13,7 +13,7 @@ TRACKS = "tracks"
 
 # Settings: the number of the first track that is not silent, if that is not 1, and the seconds of
 # track 1, if another is longer. A setting that differs for track 2 is stated as "NAME#2".
-_SOUNDING, _FIRST_DURATION = "firstSoundingTrack", "duration#1"
+_SOUNDING, FIRST_DURATION = "firstSoundingTrack", "duration#1"
 
 
 def with_tracks(
@@ -36,7 +36,7 @@ def with_tracks(
         notes.append(f"track {sounding} is the first that is not silent")
     duration = max(each.duration or Fraction(0) for each in (first, *parts))
     if duration != first.duration:
-        settings[_FIRST_DURATION] = str(first.duration)
+        settings[FIRST_DURATION] = str(first.duration)
     segments = (*first.segments, *parts)
     return replace(
         first, duration=duration, segments=segments, settings=settings, notes=tuple(notes)
@@ -92,7 +92,7 @@ def track_of(description: Description, number: int) -> Description:
 
 
 def _first_duration(description: Description) -> Fraction | None:
-    stated = description.settings.get(_FIRST_DURATION, "")
+    stated = description.settings.get(FIRST_DURATION, "")
     is_fraction = re.fullmatch(r"[0-9]{1,20}(/[1-9][0-9]{0,20})?", stated)
     return Fraction(stated) if is_fraction else description.duration
 

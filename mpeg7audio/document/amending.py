@@ -14,11 +14,13 @@ from fractions import Fraction
 
 from mpeg7audio.description.description import Segment
 from mpeg7audio.description.media import Creation
+from mpeg7audio.description.time_range import TimeRange
 from mpeg7audio.document.dialects.namespaces import edition_of
 from mpeg7audio.document.names import MEDIAINFO_NAMESPACE, NAMESPACES
 from mpeg7audio.document.parsing import BLOCK, file_blocks, load_blocks
 from mpeg7audio.document.reading.carrying import Carrier
 from mpeg7audio.document.reading.creation import read_creation
+from mpeg7audio.document.reading.metadata import metadata_element, read_metadata
 from mpeg7audio.document.reading.segments import main_segment
 from mpeg7audio.document.timing import Clock, Span
 from mpeg7audio.document.tree import Element, children, find, name_of
@@ -92,6 +94,10 @@ class Amendment:
         self.span = Span(Fraction(0))
         with suppress(ValueError):
             self.span = Clock().stated(self._main, Fraction(0)) or self.span
+        self.time_range = None
+        with suppress(ValueError):
+            settings = read_metadata(metadata_element(self._draft.root)).settings
+            self.time_range = TimeRange.stated_in(settings)
 
     def _markup(self) -> bytes:
         blocks, size = [], 0
@@ -142,18 +148,19 @@ class Amendment:
     def set_parts(self, parts: Sequence[Segment]) -> bool:
         """Put in segments that share one `criteria`, in place of any that have it already.
 
-        Their times count from the start of the main segment. Gives whether that changes anything.
+        Their times count from the start of the recording. Gives whether that changes anything.
         """
         criteria = parts[0].criteria
         earlier = [
             each for each in children(self._main, TEMPORAL) if each.get("criteria") == criteria
         ]
         decomposition = add(self._main, TEMPORAL, None, {"criteria": criteria})
-        writer = SegmentWriter(self._draft, Times(self.span.start, Fraction(0)), 1)
+        start = (self.time_range or TimeRange()).start
+        writer = SegmentWriter(self._draft, Times(self.span.start - start, start), 1)
         for part in parts:
-            writer.write(Placed(part, add_part(decomposition), None), Fraction(0))
+            writer.write(Placed(part, add_part(decomposition), None), start)
         writer.finish()
-        whole = Segment(Fraction(0), self.span.duration)
+        whole = Segment(start, self.span.duration)
         Division(whole, criteria, decomposition, list(parts)).state_coverage()
         is_same = [_content(each) for each in earlier] == [_content(decomposition)]
         for element in [decomposition] if is_same else earlier:

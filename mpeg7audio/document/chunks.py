@@ -14,6 +14,7 @@ from itertools import groupby
 
 import numpy as np
 
+from mpeg7audio.description.arrays import placeholder
 from mpeg7audio.description.series import Scaling, Series
 
 # A float32 takes at most 16 bytes of text.
@@ -86,7 +87,7 @@ def _layout(series: Series) -> tuple[object, ...]:
     return series.hop, {name: values.shape[1:] for name, values in series.fields.items()}
 
 
-def join(parts: Sequence[Series]) -> Series:
+def join(parts: Sequence[Series], *, as_placeholder: bool = False) -> Series:
     """One series from its consecutive pieces. Raises ValueError if they do not fit together."""
     first = parts[0]
     if len(parts) == 1:
@@ -96,7 +97,13 @@ def join(parts: Sequence[Series]) -> Series:
         if part.start != expected or _layout(part) != _layout(first):
             raise ValueError(f"the stored pieces of {first.name} break off at {float(expected)} s")
         expected += part.total_samples * (part.hop or 0)
-    fields = {name: np.concatenate([part.fields[name] for part in parts]) for name in first.fields}
+    length = sum(part.elements for part in parts)
+    fields = {
+        name: placeholder((length, *values.shape[1:]))
+        if as_placeholder
+        else np.concatenate([part.fields[name] for part in parts])
+        for name, values in first.fields.items()
+    }
     runs = groupby((run for part in parts for run in part.scaling), lambda run: run.ratio)
     scaling = tuple(Scaling(ratio, sum(run.elements for run in same)) for ratio, same in runs)
     samples = sum(part.total_samples for part in parts) if scaling else None

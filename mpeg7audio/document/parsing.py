@@ -96,10 +96,15 @@ def parse(path: StrPath) -> Element:
 
 
 def load_blocks(
-    source: Source, name: StrPath, keep: Keep, limits: Limits = WHOLE_DOCUMENT
+    source: Source,
+    name: StrPath,
+    keep: Keep,
+    limits: Limits = WHOLE_DOCUMENT,
+    *,
+    again: bool = True,
 ) -> Document:
-    """Parse the bytes that `source` gives, each time that it is called."""
-    return _Parse(_Request(source, name, keep, limits, again=True)).document(count_first=False)
+    """Parse the bytes that `source` gives. It is called only once, unless `again`."""
+    return _Parse(_Request(source, name, keep, limits, again)).document(count_first=False)
 
 
 class _Parse:

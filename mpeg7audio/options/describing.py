@@ -17,6 +17,7 @@ from mpeg7audio.description.kinds import (
     STANDARD_FAMILIES,
 )
 from mpeg7audio.description.scale import SUMMARIES
+from mpeg7audio.description.time_range import as_time_range
 from mpeg7audio.description.times import as_seconds
 from mpeg7audio.errors import UsageError
 from mpeg7audio.options import parsers, shared
@@ -205,6 +206,13 @@ CHANNELS = Option(
     "channels", _channels, "Mix only these channels, counted from 1.", "N,...", default_note="all"
 )
 TRACK = Option("track", Whole(1), "Only this audio track, counted from 1.", "N", default_note="all")
+TIME_RANGE = Option(
+    "time_range",
+    as_time_range,
+    "Only this stretch, such as 90,120 or 1:30,2:00 in seconds from the start of the recording. "
+    "Either end may be left out.",
+    "START,END",
+)
 RESAMPLE = Option(
     "resample", Whole(LOWEST_RESAMPLING, HIGHEST_RESAMPLING), "Analyse at this sample rate.", "HZ"
 )
@@ -242,7 +250,7 @@ ANALYSIS = (
     *(SIGNATURE_RUN, SIGNATURE_HIGH_EDGE, PITCH_RANGE, CHANNELS),
 )
 DESCRIBING = (
-    *(*ANALYSIS, TRACK, RESAMPLE, SCALE, FIELDS),
+    *(*ANALYSIS, TRACK, TIME_RANGE, RESAMPLE, SCALE, FIELDS),
     shared.model("Add the class, state path and state histogram under this model."),
     SCHEMA_VERSION,
     Option("checksum", parsers.switch, "Record each media file's SHA-256."),

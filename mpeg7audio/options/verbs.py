@@ -3,8 +3,9 @@
 from dataclasses import replace
 from typing import Any
 
+from mpeg7audio.description.times import as_seconds
 from mpeg7audio.options import parsers
-from mpeg7audio.options.describing import DESCRIBING, DESCRIPTORS, FIELDS, SCALE
+from mpeg7audio.options.describing import DESCRIBING, DESCRIPTORS, FIELDS, SCALE, TIME_RANGE
 from mpeg7audio.options.option import Option
 from mpeg7audio.options.parsers import Whole, switch
 from mpeg7audio.options.shared import (
@@ -65,7 +66,15 @@ CONVERT = (
     SCHEDULER,
     *RUNNING,
 )
-READ = RUNNING
+_PART = (
+    replace(SELECTION, help="Read only these descriptors.", default_note="all"),
+    TIME_RANGE,
+)
+READ = (*_PART, *RUNNING)
+READ_PARTS = (
+    Option("length", as_seconds, "The time that each part covers.", "TIME", "60s"),
+    *_PART,
+)
 RESCALE = (replace(SCALE, required=True), FIELDS, output(COPIES), FORCE, *RUNNING)
 SCHEMA = Option(
     "schema",
@@ -104,6 +113,11 @@ EXPORT = (
         *("npz", "csv", "json", "jsonl", "parquet", "labels", "vtt"),
     ),
     Option("wide", switch, "A row for each frame and a column for each band (CSV, Parquet)."),
+    Option(
+        "vectors",
+        switch,
+        "A row for each file, with its metadata and the vector that search by likeness compares.",
+    ),
     FORCE,
     *RUNNING,
 )

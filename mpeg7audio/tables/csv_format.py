@@ -4,11 +4,14 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import BinaryIO
 
+import numpy as np
+
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.description import Description
 from mpeg7audio.document.numbers import format_numbers
 from mpeg7audio.tables.formats import COLUMNS, WIDE_COLUMNS, Format, Origin, aligned, wide_pieces
 from mpeg7audio.tables.records import Block, blocks, facts
+from mpeg7audio.tables.vector_rows import Row, tabled
 from mpeg7audio.tables.wide import Frames
 from mpeg7audio.text import csv_cell
 
@@ -67,3 +70,13 @@ def _write_wide(pieces: Iterable[tuple[str, Frames]], stream: BinaryIO) -> None:
 
 LONG = Format(_pieces, _write)
 WIDE = Format(wide_pieces, _write_wide)
+
+
+def write_vectors(rows: Iterable[Row], stream: BinaryIO) -> None:
+    """A row for each file. The names of its columns may be users' own text."""
+    with tabled(rows) as table:
+        stream.write(b",".join(map(_cell, table.columns)) + b"\n")
+        for row in table.rows:
+            times = _numbers(np.array([row.start, row.duration]))
+            cells = _cell(row.file), *times, *map(_cell, row.texts.values()), *_numbers(row.vector)
+            stream.write(b",".join(cells) + b"\n")

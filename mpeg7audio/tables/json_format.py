@@ -13,6 +13,7 @@ import orjson
 from mpeg7audio.description.description import Description
 from mpeg7audio.tables.formats import Format, Origin
 from mpeg7audio.tables.records import blocks, facts
+from mpeg7audio.tables.vector_rows import Row, tabled
 
 VERSION = "1"
 
@@ -73,18 +74,44 @@ def _with_example(pieces: Iterable[bytes]) -> Iterator[bytes]:
         yield piece
 
 
-def _write_array(pieces: Iterable[bytes], stream: BinaryIO) -> None:
+def _as_array(records: Iterable[bytes], stream: BinaryIO) -> None:
     stream.write(b"[")
-    for index, piece in enumerate(_with_example(pieces)):
+    for index, piece in enumerate(records):
         stream.write(b",\n" if index else b"\n")
         stream.write(piece)
     stream.write(b"\n]\n")
 
 
-def _write_lines(pieces: Iterable[bytes], stream: BinaryIO) -> None:
-    for piece in _with_example(pieces):
+def _as_lines(records: Iterable[bytes], stream: BinaryIO) -> None:
+    for piece in records:
         stream.write(piece + b"\n")
+
+
+def _write_array(pieces: Iterable[bytes], stream: BinaryIO) -> None:
+    _as_array(_with_example(pieces), stream)
+
+
+def _write_lines(pieces: Iterable[bytes], stream: BinaryIO) -> None:
+    _as_lines(_with_example(pieces), stream)
 
 
 ARRAY = Format(_pieces, _write_array)
 LINES = Format(_pieces, _write_lines)
+
+
+def _vector_records(rows: Iterable[Row]) -> Iterator[bytes]:
+    with tabled(rows) as table:
+        for row in table.rows:
+            cells = row.file, row.start, row.duration, *row.texts.values(), *row.vector
+            record = dict(zip(table.columns, cells, strict=True))
+            yield orjson.dumps(record, option=orjson.OPT_SERIALIZE_NUMPY)
+
+
+def write_vector_array(rows: Iterable[Row], stream: BinaryIO) -> None:
+    """A record for each file. A text that it lacks is empty, so that each key has one type."""
+    _as_array(_vector_records(rows), stream)
+
+
+def write_vector_lines(rows: Iterable[Row], stream: BinaryIO) -> None:
+    """The same with a line for each."""
+    _as_lines(_vector_records(rows), stream)

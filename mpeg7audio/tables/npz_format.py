@@ -19,6 +19,7 @@ from mpeg7audio.description.description import Description
 from mpeg7audio.description.series import Series
 from mpeg7audio.tables.formats import Format, Origin
 from mpeg7audio.tables.records import Fact, facts, model_arrays, sound_models, spans
+from mpeg7audio.tables.vector_rows import Row, tabled
 
 Piece = tuple[str, bytes]
 
@@ -94,3 +95,23 @@ def _write(pieces: Iterable[Piece], stream: BinaryIO) -> None:
 
 
 NPZ = Format(_pieces, _write)
+
+
+def write_vectors(rows: Iterable[Row], stream: BinaryIO) -> None:
+    """`vectors` is files by `names`, and each other column is an array of its own."""
+    _write(_vector_pieces(rows), stream)
+
+
+def _vector_pieces(rows: Iterable[Row]) -> Iterator[Piece]:
+    vectors = arrays.Spool()
+    columns: dict[str, list[object]] = defaultdict(list)
+    with tabled(rows) as table:
+        for row in table.rows:
+            vectors.append(row.vector[np.newaxis])
+            cells = {"file": row.file, "start": row.start, "duration": row.duration}
+            for name, cell in (*cells.items(), *row.texts.items()):
+                columns[name].append(cell)
+    yield from _whole("vectors", vectors.array())
+    yield from _whole("names", np.array(table.names))
+    for name, cells_of_column in columns.items():
+        yield from _whole(quote(name, safe=" ()#"), np.array(cells_of_column))

@@ -1,6 +1,7 @@
 """Parquet. Text columns are dictionaries, which pandas opens as categories."""
 
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from typing import Any, BinaryIO
 
 import numpy as np
@@ -10,6 +11,7 @@ from mpeg7audio.description.description import Description
 from mpeg7audio.errors import import_extra
 from mpeg7audio.tables.formats import COLUMNS, WIDE_COLUMNS, Format, Origin, aligned, wide_pieces
 from mpeg7audio.tables.records import Block, Fact, blocks, facts
+from mpeg7audio.tables.vector_rows import Row, tabled
 from mpeg7audio.tables.wide import Frames
 
 pa = import_extra("pyarrow", "tables")
@@ -17,6 +19,7 @@ parquet = import_extra("pyarrow.parquet", "tables")
 
 GROUP_BYTES = 32 << 20
 GROUP_BATCHES = 2000
+BATCH_FILES = 4096
 # A fifth faster than the default of 1024 at a time.
 ENCODED_ROWS = 32768
 
@@ -123,3 +126,25 @@ def _write_wide(pieces: Iterable[tuple[str, Frames]], stream: BinaryIO) -> None:
 
 LONG = Format(_pieces, _write)
 WIDE = Format(wide_pieces, _write_wide)
+
+
+def write_vectors(rows: Iterable[Row], stream: BinaryIO) -> None:
+    """A row for each file. A text that it lacks is null."""
+    with tabled(rows) as table:
+        types = [pa.string(), pa.float64(), pa.float64()]
+        types += [pa.string()] * len(table.text_columns) + [pa.float32()] * len(table.names)
+        schema = pa.schema(zip(table.columns, types, strict=True))
+        groups = iter(lambda: list(islice(table.rows, BATCH_FILES)), [])
+        _save((_vector_batch(group, schema) for group in groups), schema, stream)
+
+
+def _vector_batch(rows: list[Row], schema: Any) -> Any:
+    times = np.array([(row.start, row.duration) for row in rows])
+    texts = zip(*(row.texts.values() for row in rows), strict=True)
+    columns = [
+        pa.array([row.file for row in rows], pa.string()),
+        *map(_numbers, times.T),
+        *(pa.array([text or None for text in column], pa.string()) for column in texts),
+        *map(_numbers, np.stack([row.vector for row in rows]).T),
+    ]
+    return pa.record_batch(columns, schema=schema)

@@ -18,6 +18,8 @@ from mpeg7audio.batch.outcomes import Watch
 from mpeg7audio.batch.outputs import Receipted
 from mpeg7audio.batch.whole_files import sweep
 from mpeg7audio.description.description import Segment
+from mpeg7audio.description.excerpts import clipped_to
+from mpeg7audio.description.time_range import TimeRange
 from mpeg7audio.document.amending import Amendment
 from mpeg7audio.document.names import without_document_suffix
 from mpeg7audio.document.seal import head_of, seal_of
@@ -190,7 +192,28 @@ class _Work:
             yield amendment.set_creation(with_entries(amendment.creation, entries, recording))
         for file in files:
             parts = timed_text.read_timed_text(file, recording)
-            yield amendment.set_parts(_within(file, parts, amendment.span.duration or None))
+            if amendment.time_range:
+                parts = _in_range(file, parts, amendment.time_range, amendment.span.duration)
+            else:
+                parts = _within(file, parts, amendment.span.duration or None)
+            yield amendment.set_parts(parts)
+
+
+def _in_range(
+    file: str, parts: list[Segment], time_range: TimeRange, duration: Fraction | None
+) -> list[Segment]:
+    """Timed text is for the whole recording, so a range takes what falls in it."""
+    if duration is not None:
+        end = time_range.start + duration
+        time_range = TimeRange(time_range.start, end)
+        parts = [
+            replace(part, duration=max(end - part.start, Fraction(0))) if part.end is None else part
+            for part in parts
+        ]
+    kept = list(clipped_to(parts, time_range))
+    if not kept:
+        raise InputError(file, f"has no segment in the description's time range {time_range}")
+    return kept
 
 
 def _within(file: str, parts: list[Segment], duration: Fraction | None) -> list[Segment]:

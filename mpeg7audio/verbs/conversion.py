@@ -139,7 +139,7 @@ class Conversion:
         seal = seal_of(earlier.path) if earlier.head else None
         if seal is None or seal.state in ("torn", "fragment") or seal == Seal("intact", "describe"):
             return fresh, "describe"
-        from mpeg7audio.verbs.keeping import has_additions, with_additions
+        from mpeg7audio.verbs.keeping import fits_additions, has_additions, with_additions
         from mpeg7audio.verbs.read import read_document
 
         try:
@@ -151,6 +151,9 @@ class Conversion:
             return fresh, "describe"
         if not has_additions(stored):
             return fresh, "describe"
+        if self.request.time_range and not fits_additions(fresh, stored):
+            cause = f"{earlier.path} has added segments outside the time range; give another output"
+            raise InputError(source, cause)
         kept = with_additions(fresh, stored, os.path.basename(source.path))
         return kept.result_of("describe", fresh.stamp), "annotate"
 
@@ -172,7 +175,8 @@ class Conversion:
             cause = "is a package or a dialect, which plain MPEG-7 cannot replace"
             raise InputError(source, f"{earlier.path} {cause}")
         request = updating.request_for(stored, self.request, source.path)
-        if not self.replace_changed and not (earlier.stamp and earlier.stamp.sound):
+        is_checked = earlier.stamp and (earlier.stamp.sound or earlier.is_ranged)
+        if not self.replace_changed and not is_checked:
             updating.check_belongs(stored, source.path, threads)
         fresh = self._measured(source, request, threads, content, checksum)
         if state_of(earlier.path) != before:

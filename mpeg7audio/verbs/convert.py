@@ -14,6 +14,7 @@ from mpeg7audio.batch.destination import Destination
 from mpeg7audio.batch.inputs import files_of
 from mpeg7audio.batch.outcomes import Watch
 from mpeg7audio.batch.outputs import Output, Receipted
+from mpeg7audio.description.time_range import GivenRange
 from mpeg7audio.description.times import Seconds
 from mpeg7audio.document.names import is_document
 from mpeg7audio.errors import UsageError
@@ -49,6 +50,7 @@ def convert(
     pitch_range: str | Iterable[float] | None = None,
     channels: str | int | Iterable[int] | None = None,
     track: int | None = None,
+    time_range: GivenRange | None = None,
     resample: int | None = None,
     scale: int | Seconds | None = None,
     fields: str | Iterable[str] | None = None,

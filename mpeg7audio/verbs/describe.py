@@ -3,13 +3,15 @@
 from collections.abc import Iterable
 from fractions import Fraction
 from functools import partial
-from typing import TYPE_CHECKING, Any, cast
+from typing import TYPE_CHECKING, Any, BinaryIO, cast
 
 import numpy as np
 
+from mpeg7audio.audio.file_objects import is_file_object
 from mpeg7audio.batch.inputs import Input
 from mpeg7audio.batch.outcomes import Watch
 from mpeg7audio.description.description import Description
+from mpeg7audio.description.time_range import GivenRange
 from mpeg7audio.description.times import Seconds
 from mpeg7audio.errors import InputError
 from mpeg7audio.files import StrPath
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
 
 @takes(*verbs.DESCRIBE)
 def describe(
-    source: Source | Iterable[StrPath],
+    source: Source | Iterable[StrPath | BinaryIO],
     sample_rate: float | None = None,
     *,
     descriptors: str | Iterable[str] | None = None,
@@ -44,6 +46,7 @@ def describe(
     pitch_range: str | Iterable[float] | None = None,
     channels: str | int | Iterable[int] | None = None,
     track: int | None = None,
+    time_range: GivenRange | None = None,
     resample: int | None = None,
     scale: int | Seconds | None = None,
     fields: str | Iterable[str] | None = None,
@@ -59,8 +62,9 @@ def describe(
 ) -> OneOrMany[Description]:
     """Describe a media file or an array of samples. A folder or a list of files gives Results.
 
-    An array is mono, or has its channels on the shorter axis. Progress is in seconds of audio for
-    one input, and in files for many. `convert` writes descriptions in place of returning them.
+    A file may be a binary file object, which is read from its position and left open. An array is
+    mono, or has its channels on the shorter axis. Progress is in seconds of audio for one input,
+    and in files for many. `convert` writes descriptions in place of returning them.
 
     >>> description = mpeg7audio.describe("samples/bell.wav", descriptors="envelope", hop="20ms")
     >>> description["envelope"].values.shape  # frames by bands
@@ -80,7 +84,7 @@ def describe(
 
 def _files_or_channels(items: list[Any]) -> Any:
     """A list that names no file is the channels of one sound."""
-    if not items or any(map(is_path, items)):
+    if not items or any(is_path(each) or is_file_object(each) for each in items):
         return items
     try:
         return np.asarray(items)

@@ -1,31 +1,34 @@
 """Recordings as descriptions: the step from audio to everything else."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, BinaryIO
 
 from numpy.typing import ArrayLike
 
+from mpeg7audio.audio.file_objects import NAMELESS, content_of, is_file_object, path_of
 from mpeg7audio.audio.samples import open_samples
 from mpeg7audio.batch.contents import content_digest
 from mpeg7audio.batch.inputs import Input
 from mpeg7audio.description.conversion import settle
 from mpeg7audio.description.description import Description
 from mpeg7audio.description.media import Media
+from mpeg7audio.description.time_range import TIME_RANGE
 from mpeg7audio.description.tracks import sounding_track
 from mpeg7audio.document.names import is_document
 from mpeg7audio.errors import InputError, UsageError
 from mpeg7audio.files import StrPath
 from mpeg7audio.threads import Progress
-from mpeg7audio.verbs.identity import checksum_of
+from mpeg7audio.verbs.identity import checksum_of, checksum_of_blocks
 from mpeg7audio.verbs.inputs import as_input
 from mpeg7audio.verbs.measuring import describe_stream, describe_tracks
 from mpeg7audio.verbs.request import Request
 from mpeg7audio.verbs.stamps import Stamp
 
 # Whatever takes audio also takes its description, in memory or on disk.
-Source = StrPath | Description | ArrayLike
+Source = StrPath | BinaryIO | Description | ArrayLike
 
 
 def as_signal(
@@ -65,6 +68,8 @@ def with_words(description: Description, source: Input) -> Description:
         theirs, ours = Stamp.of(stored.stamp), Stamp.of(description.stamp)
         if theirs and ours and Stamp.sounds_differ(theirs.sound, ours.sound):
             raise InputError(path, f"describes another sound than {source.path}")
+        if TIME_RANGE in stored.settings:
+            stored = _words_of_range(stored, description)
         divisions = {segment.criteria for segment in stored.segments}
         found = (each for each in description.segments if each.criteria not in divisions)
         description = replace(
@@ -79,6 +84,18 @@ def with_words(description: Description, source: Input) -> Description:
     return description
 
 
+def _words_of_range(stored: Description, whole: Description) -> Description:
+    """What somebody has added to the description of a time range, without what it measures."""
+    from mpeg7audio.annotation.timed_text import is_added
+
+    return replace(
+        whole,
+        creation=stored.creation,
+        annotations=tuple(each for each in stored.annotations if each.confidence is None),
+        segments=tuple(filter(is_added, stored.segments)),
+    )
+
+
 def describe_source(
     source: Input,
     request: Request,
@@ -89,13 +106,39 @@ def describe_source(
     until_sound: bool = False,
 ) -> Description:
     """Describe a media file or an array. `until_sound` spares the tracks after the first sound."""
-    if source.held is not None:
+    if source.held is not None and not is_file_object(source.held):
         opener = partial(open_samples, source.held, sample_rate, request.resample)
         return describe_stream(opener, request, jobs, progress)[0].result_of("describe")
     if sample_rate is not None:
         raise UsageError("sample_rate is for arrays; a file states its own")
+    if source.held is not None:
+        return _describe_object(source.held, request, jobs, progress, until_sound=until_sound)
     uri = request.locator(source.relative.removeprefix(source.private))
     return describe_file(source.path, request, uri, jobs, progress, until_sound=until_sound)
+
+
+def _describe_object(
+    file: BinaryIO,
+    request: Request,
+    jobs: int | None,
+    progress: Progress | None,
+    *,
+    until_sound: bool,
+) -> Description:
+    """Its name need not lead to these bytes, so no cue sheet is looked for and no stamp is made."""
+    path = path_of(file)
+    name = path or NAMELESS
+    with content_of(file) as content:
+        tracks = describe_tracks(
+            name, request, jobs, progress, until_sound=until_sound, content=content
+        )
+        try:
+            checksum = checksum_of_blocks(content.blocks()) if request.checksum else None
+        except OSError as error:
+            raise InputError(name, error) from error
+    uri = request.locator(os.path.basename(path)) if path else None
+    media = replace(tracks.description.media or Media(), uri=uri, checksum=checksum)
+    return replace(tracks.description, media=media, source=path).result_of("describe")
 
 
 def describe_file(

@@ -1,7 +1,9 @@
 """How large a description will be, found by describing noise with the same request."""
 
 import zlib
+from dataclasses import replace
 from fractions import Fraction
+from functools import partial
 
 import numpy as np
 
@@ -24,6 +26,9 @@ def estimate(path: str, request: Request, compressed: bool) -> tuple[float, int]
         seconds = stream.expected_seconds
         if seconds is None:
             seconds = sum(block.shape[1] for block in stream.blocks) / stream.rate
+    if request.time_range:
+        seconds = float(request.time_range.clipped(Fraction(0), Fraction(seconds))[1] or 0)
+        request = replace(request, time_range=None)
     key = request.digest, stream.rate, compressed
     if key not in _sizes:
         _sizes[key] = _fixed_and_per_second(request, stream.rate, compressed)
@@ -35,7 +40,7 @@ def _fixed_and_per_second(request: Request, rate: int, compressed: bool) -> tupl
     def size(seconds: int) -> int:
         shape = max(request.settings.channels or (1,)), seconds * rate
         noise = np.random.default_rng(0).standard_normal(shape, np.float32) / 30
-        description, _ = describe_stream(lambda: open_samples(noise, rate, None), request, 1)
+        description, _ = describe_stream(partial(open_samples, noise, rate, None), request, 1)
         text = b"".join(serialize(description, jobs=1))
         return len(zlib.compress(text, GZIP_LEVEL) if compressed else text)
 

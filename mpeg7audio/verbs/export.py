@@ -15,12 +15,14 @@ from mpeg7audio.batch.inputs import Input, files_of
 from mpeg7audio.batch.outcomes import Watch
 from mpeg7audio.batch.outputs import Receipted
 from mpeg7audio.description.description import Description
+from mpeg7audio.description.tracks import sounding_track
 from mpeg7audio.errors import InputError, Mpeg7AudioError, OutputError, UsageError
 from mpeg7audio.files import STANDARD_OUTPUT, StrPath, is_gzipped, suffix_of
 from mpeg7audio.options import verbs
 from mpeg7audio.options.option import takes
 from mpeg7audio.tables.formats import Format, Origin, restore, store
 from mpeg7audio.tables.records import encodable
+from mpeg7audio.tables.vector_rows import Row, row_of
 from mpeg7audio.threads import Progress
 from mpeg7audio.verbs.inputs import SOUNDS, Batch
 from mpeg7audio.verbs.outputs import output_of
@@ -35,6 +37,12 @@ _FORMATS = {
     "parquet": ("parquet_format", "LONG", "WIDE"),
     "labels": ("markers", "LABELS", None),
     "vtt": ("markers", "WEBVTT", None),
+}
+# The name there of what writes a row for each file.
+_VECTOR_WRITERS = {
+    **dict.fromkeys(("npz", "csv", "parquet"), "write_vectors"),
+    "json": "write_vector_array",
+    "jsonl": "write_vector_lines",
 }
 # These hold the places in one recording. Audio is measured for what has places.
 _MARKERS, _MARKED = ("labels", "vtt"), ("silence", "quality")
@@ -67,6 +75,7 @@ def export(
     descriptors: str | Iterable[str] | None = None,
     format: str | None = None,
     wide: bool = False,
+    vectors: bool = False,
     force: bool = False,
     jobs: int | None = None,
     progress: Progress | None = None,
@@ -74,9 +83,9 @@ def export(
 ) -> Exported:
     """Write descriptions, recordings or folders of them as one file of arrays, or one table.
 
-    A table has a row for each number. Audacity labels and WebVTT hold the segments, chapters,
-    silences and faults of one input. Of several inputs, one that fails is left out and its error
-    returned. If all fail, this raises.
+    A table has a row for each number, or with `vectors` for each file. Audacity labels and WebVTT
+    hold the segments, chapters, silences and faults of one input. Of several inputs, one that fails
+    is left out and its error returned. If all fail, this raises.
 
     >>> mpeg7audio.export("samples/classes", "classes.csv", descriptors="power").files
     18
@@ -86,6 +95,13 @@ def export(
         "csv" if name == STANDARD_OUTPUT else suffix_of(name).replace("txt", "labels")
     )
     layout, selection = _format(name, form, wide), Selection.of(descriptors)
+    if vectors:
+        if wide or descriptors is not None or form in _MARKERS:
+            raise UsageError(
+                "vectors gives a table of files, so it cannot go with wide, descriptors, "
+                "labels or WebVTT"
+            )
+        layout, selection = _vector_format(form), Selection(families=("envelope",))
     batch = Batch(inputs, SOUNDS, jobs, progress, watch, objects=(Description,))
     if form in _MARKERS:
         if not batch.is_one:
@@ -120,6 +136,21 @@ def _format(output: str, name: str, wide: bool) -> Format:
         raise UsageError(f"wide is for CSV and Parquet; {name} keeps each frame together already")
     found: Format = getattr(import_module(f"mpeg7audio.tables.{module}"), layout)
     return found._replace(pieces=partial(_some_rows, found)) if wide else found
+
+
+def _vector_format(name: str) -> Format:
+    module = import_module(f"mpeg7audio.tables.{_FORMATS[name][0]}")
+    # Workers are forked with this loaded.
+    import_module("mpeg7audio.verbs.vectors")
+    return Format(_vector_row, getattr(module, _VECTOR_WRITERS[name]))
+
+
+def _vector_row(origin: Origin, description: Description) -> list[Row]:
+    from mpeg7audio.retrieval.scale import Scale
+    from mpeg7audio.verbs.vectors import vectors_of
+
+    found = vectors_of(sounding_track(description), Scale())
+    return [row_of(origin.file, description, found.names, found.values[0])]
 
 
 def _some_rows(layout: Format, origin: Origin, description: Description) -> Iterable[Any]:

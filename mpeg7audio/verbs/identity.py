@@ -2,14 +2,17 @@
 
 import hashlib
 import os
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
+from mpeg7audio.description.time_range import TIME_RANGE
 from mpeg7audio.document.seal import head_of
 from mpeg7audio.errors import EmptyTrackError, InputError
 from mpeg7audio.files import STANDARD_OUTPUT
-from mpeg7audio.verbs.stamps import Stamp, checksum_in, track_in
+from mpeg7audio.verbs.stamps import Stamp, checksum_in, settings_in, track_in
 
 if TYPE_CHECKING:
     from mpeg7audio.description.description import Description
@@ -22,7 +25,15 @@ _TOLERANCE = 1e-4
 def checksum_of(path: str) -> str:
     """A file's SHA-256, spelt as `Media.checksum` is."""
     with open(path, "rb") as file:
-        return f"sha256:{hashlib.file_digest(file, 'sha256').hexdigest()}"
+        return checksum_of_blocks(iter(partial(file.read, 1 << 18), b""))
+
+
+def checksum_of_blocks(blocks: Iterable[bytes]) -> str:
+    """The same for a file's content."""
+    digest = hashlib.sha256()
+    for block in blocks:
+        digest.update(block)
+    return f"sha256:{digest.hexdigest()}"
 
 
 def has_sound(recording: str, track: int | None, sound: str) -> bool:
@@ -65,14 +76,34 @@ class Earlier:
 
     def check_sound(self, recording: str, content: str) -> None:
         """Raise if this describes another sound, as far as its stamp tells."""
-        if not self.stamp or not self.stamp.sound or self.stamp.content == content:
+        if not self.stamp or self.stamp.content == content:
             return
-        if not has_sound(recording, track_in(self.head), self.stamp.sound):
+        if self.is_ranged:
+            is_same = self._range_agrees(recording)
+        else:
+            is_same = has_sound(recording, track_in(self.head), self.stamp.sound)
+        if not is_same:
             raise self._refusal(recording, "is another sound than the one described in")
+
+    @property
+    def is_ranged(self) -> bool:
+        """Whether it is of a time range. Its stamp then has no digest of the sound."""
+        return TIME_RANGE in settings_in(self.head)
+
+    def _range_agrees(self, recording: str) -> bool:
+        from mpeg7audio.verbs.read import read_document
+        from mpeg7audio.verbs.verifying import first_misfit
+
+        try:
+            earlier = read_document(self.path)
+        except InputError:
+            # A torn file is nobody's description.
+            return True
+        return first_misfit(earlier, recording, 1) is None
 
     def check_measures(self, recording: str, fresh: "Description") -> None:
         """The same for a stamp that does not know the sound: the numbers must tell."""
-        if not self.stamp or self.stamp.sound:
+        if not self.stamp or self.stamp.sound or self.is_ranged:
             return
         from mpeg7audio.audio.fingerprint import fingerprint
 
@@ -93,7 +124,7 @@ class Earlier:
             earlier = read(self.path)
         except InputError:
             return None
-        reading = ("analysisRate", "channels", "track")
+        reading = ("analysisRate", "channels", "track", TIME_RANGE)
         if any(earlier.settings.get(name) != fresh.settings.get(name) for name in reading):
             return None
         for name in _PLAIN_MEASURES:

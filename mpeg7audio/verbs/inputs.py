@@ -7,6 +7,7 @@ from importlib import import_module
 from numbers import Number
 from typing import Any, TypeAlias
 
+from mpeg7audio.audio.file_objects import is_file_object, path_of
 from mpeg7audio.audio.suffixes import is_media_name
 from mpeg7audio.batch.destination import Destination
 from mpeg7audio.batch.inputs import Input, Wanted, gather, named_file
@@ -46,6 +47,8 @@ def is_many(given: Any) -> bool:
     """Whether this is a folder or a list of inputs. Any array of numbers is one sound."""
     if is_path(given):
         return os.path.isdir(given)
+    if is_file_object(given):
+        return False
     if isinstance(given, list | tuple):
         return not given or not isinstance(given[0], Number)
     if hasattr(given, "__array__"):
@@ -62,7 +65,8 @@ def as_input(given: Any, number: int = 0) -> Input:
     if is_path(given):
         path = parsers.path(given, "an input")
         return named_file(path, os.path.basename(path))
-    name = getattr(given, "source", None) or f"sound {number}"
+    known = path_of(given) if is_file_object(given) else getattr(given, "source", None)
+    name = known or f"sound {number}"
     return Input(name, str(number), named=True, held=given)
 
 

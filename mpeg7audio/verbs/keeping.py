@@ -19,6 +19,14 @@ def has_additions(description: Description) -> bool:
     return bool(entries_in(description.creation)) or any(map(is_added, description.segments))
 
 
+def fits_additions(fresh: Description, earlier: Description) -> bool:
+    """Whether the segments that `annotate` added all lie in the time of a fresh description."""
+    return all(
+        fresh.start <= each.start and (each.end or each.start) <= (fresh.end or 0)
+        for each in filter(is_added, earlier.segments)
+    )
+
+
 def with_additions(fresh: Description, earlier: Description, file_name: str) -> Description:
     """A fresh description, with all that `annotate` added to an earlier one."""
     creation = fresh.creation

@@ -11,10 +11,12 @@ from mpeg7audio.analysis.extraction import extract
 from mpeg7audio.analysis.filters import POWER_FLOOR
 from mpeg7audio.analysis.framing import Framing
 from mpeg7audio.audio.chapters import with_chapters
+from mpeg7audio.audio.splices import Splice
 from mpeg7audio.audio.stream import AudioStream, Damage, Opener
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.description import Description
 from mpeg7audio.description.kinds import members
+from mpeg7audio.description.time_range import TIME_RANGE, TimeRange
 from mpeg7audio.description.tracks import with_tracks
 from mpeg7audio.descriptors.families import extractor_of
 from mpeg7audio.document.names import TOOL
@@ -37,9 +39,18 @@ class Tracks(NamedTuple):
 
 
 def describe_tracks(
-    path: str, request: Request, jobs: int | None, progress: Progress | None, *, until_sound: bool
+    path: str,
+    request: Request,
+    jobs: int | None,
+    progress: Progress | None,
+    *,
+    until_sound: bool,
+    content: Splice | None = None,
 ) -> Tracks:
-    """Describe the chosen track, or else every one, or else those up to the first with sound."""
+    """Describe the chosen track, or else every one, or else those up to the first with sound.
+
+    If the file's `content` is given, `path` is only a name.
+    """
     from mpeg7audio.audio.decoder import open_file
 
     described: dict[int, Description] = {}
@@ -50,14 +61,15 @@ def describe_tracks(
     is_chosen = bool(request.track or request.settings.channels)
     number = last = request.track or 1
     while number <= last and not (until_sound and sounding):
-        meter = _PeakMeter(partial(open_file, path, number, request.resample, request.tag_encoding))
+        reading = number, request.resample, request.tag_encoding
+        meter = _PeakMeter(partial(open_file, path, *reading, content=content))
         try:
             track, stream = describe_stream(meter, request, jobs, progress)
         except EmptyTrackError as error:
             last = last if is_chosen else error.tracks
             if number == last and not described:
                 raise
-            empty.append(f"track {number} holds no samples")
+            empty.append(f"track {number} {error.cause}")
         except InputError as error:
             if number == 1 or is_chosen:
                 raise
@@ -65,7 +77,8 @@ def describe_tracks(
             raise InputError(path, cause) from error
         else:
             last = last if is_chosen else stream.tracks
-            sound += str(stream.sound_digest)
+            # What was decoded for a range is not all of the sound.
+            sound += "" if request.time_range else str(stream.sound_digest)
             damage[number] = stream.damage
             if sounding is None and meter.peak > SILENT_PEAK:
                 sounding = number
@@ -76,7 +89,7 @@ def describe_tracks(
     whole = described.pop(min(described))
     if last > 1 and not is_chosen:
         whole = with_tracks(replace(whole, notes=(*whole.notes, *empty)), described, sounding or 1)
-    return Tracks(with_chapters(whole, chapters), sound, damage)
+    return Tracks(with_chapters(whole, chapters, request.time_range), sound, damage)
 
 
 class _PeakMeter:
@@ -87,8 +100,8 @@ class _PeakMeter:
         self.peak = 0.0
 
     @contextmanager
-    def __call__(self) -> Iterator[AudioStream]:
-        with self._opener() as stream:
+    def __call__(self, *, from_second: int = 0) -> Iterator[AudioStream]:
+        with self._opener(from_second=from_second) as stream:
             yield (
                 replace(stream, blocks=map(self._note, stream.blocks))
                 if stream.tracks > 1
@@ -111,12 +124,19 @@ def describe_stream(
     opener: Opener, request: Request, jobs: int | None, progress: Progress | None = None
 ) -> tuple[Description, AudioStream]:
     """Describe the sound that `opener` opens, and give the finished stream too."""
-    stream, extracted = extract(opener, request.settings, extractor_of, jobs, progress)
+    job = opener, request.settings, extractor_of, jobs, progress
+    if request.time_range is None:
+        stream, extracted = extract(*job)
+    else:
+        from mpeg7audio.analysis.ranges import extract_range
+
+        stream, extracted = extract_range(*job, request.time_range)
     series = extracted.series
     if request.settings.channels and request.schema_version > 2001:
         chosen = {"channels": " ".join(map(str, request.settings.channels))}
         series = tuple(replace(each, attributes={**chosen, **each.attributes}) for each in series)
     description = Description(
+        start=(request.time_range or TimeRange()).start,
         duration=extracted.duration,
         descriptors={each.name: each for each in series},
         segments=extracted.segments,
@@ -159,6 +179,7 @@ def _stated_settings(request: Request, stream: AudioStream) -> dict[str, str]:
         "basis": settings.basis if "basis" in settings.families else None,
         "channels": settings.channels and " ".join(map(str, settings.channels)),
         "track": request.track,
+        TIME_RANGE: request.time_range,
         DAMAGED: len(stream.damage) or None,
     }
     return {name: str(value) for name, value in stated.items() if value is not None}

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -10,6 +11,7 @@ from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.description import Description
 from mpeg7audio.description.kinds import KINDS
 from mpeg7audio.description.series import Series
+from mpeg7audio.description.time_range import TIME_RANGE
 from mpeg7audio.errors import UsageError
 from mpeg7audio.text import clock
 from mpeg7audio.verbs.measuring import describe_tracks
@@ -32,6 +34,8 @@ class Remeasured:
         self._stored, self._ours = stored, ours
         self._pairs: list[tuple[Series, Description]] = []
         self.compared = 0
+        # The stored time of the recording's start. Another producer's clock may start anywhere.
+        self._zero = Fraction(0) if TIME_RANGE in stored.settings else stored.start
         for request, group in self._passes():
             tracks = describe_tracks(recording, request, jobs, None, until_sound=False)
             self.description, self.sound = tracks.description, tracks.sound
@@ -84,9 +88,11 @@ class Remeasured:
         measured = fresh.descriptors.get(stored.name)
         if stored.hop is None:
             return self._other_value(stored, measured, fresh)
-        first = (stored.start - self._stored.start) / stored.hop
+        if measured is None:
+            return None
+        first = (stored.start - self._zero - measured.start) / stored.hop
         is_whole = any(stored is each for each in self._stored.descriptors.values())
-        if measured is None or first < 0 or first.denominator > 1 or (first and measured.scaling):
+        if first < 0 or first.denominator > 1 or (first and measured.scaling):
             return None
         self.compared += 1
         if first >= measured.elements or (is_whole and numbers.is_other_length(stored, measured)):
@@ -117,7 +123,7 @@ class Remeasured:
         step, elements = float(stored.step or 0), np.flatnonzero(differs)
         runs = np.split(elements, np.flatnonzero((np.diff(elements) - 1) * step > JOINED) + 1)
         fewest = 1 if self._ours or step >= JOINED else min(FEWEST_ELEMENTS, len(differs))
-        start = float(stored.start - self._stored.start)
+        start = float(stored.start - self._zero)
         places = [
             f"from {clock(start + run[0] * step, 1)} to {clock(start + (run[-1] + 1) * step, 1)}"
             for run in runs

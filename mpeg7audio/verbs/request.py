@@ -14,6 +14,7 @@ from mpeg7audio.analysis.settings import Settings
 from mpeg7audio.audio.sidecars import cue_sheet_bytes
 from mpeg7audio.description.kinds import KINDS, STANDARD_FAMILIES
 from mpeg7audio.description.scale import Scale
+from mpeg7audio.description.time_range import TimeRange
 from mpeg7audio.document.names import EDITIONS
 from mpeg7audio.errors import UsageError
 from mpeg7audio.options.describing import (
@@ -56,6 +57,7 @@ class Request:
     schema_version: int
     scale: Scale | None = None
     track: int | None = None
+    time_range: TimeRange | None = None
     resample: int | None = None
     base_uri: str = ""
     tag_encoding: str | None = None
@@ -129,6 +131,8 @@ def reading_options(description: "Description") -> dict[str, Any]:
         with suppress(UsageError):
             is_number = text.isdecimal() and option is not CHANNELS
             options[option.name] = option.parse(int(text) if is_number else text)
+    if time_range := TimeRange.stated_in(settings):
+        options["time_range"] = time_range
     media = description.media
     if media and media.sample_rate and options.get("resample") == media.sample_rate:
         del options["resample"]

@@ -1,4 +1,4 @@
-"""The descriptors that a user asks to export or see."""
+"""The descriptors that a user asks to read, export or see."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -44,12 +44,15 @@ class Selection:
         return cls(names, tuple(sorted(asked)), own)
 
     def description(self, source: Input, jobs: int | None, *, every: bool = True) -> Description:
-        """The source read or described, with the chosen series and all its segments.
+        """The source read or described, with the chosen series."""
+        whole = as_description(source, {"descriptors": self.families or None}, None, jobs)
+        return self.chosen_from(with_words(whole, source), every=every)
+
+    def chosen_from(self, whole: Description, *, every: bool) -> Description:
+        """A description with the chosen series and all its segments.
 
         It must hold `every` descriptor that was named, or else at least one.
         """
-        whole = as_description(source, {"descriptors": self.families or None}, None, jobs)
-        whole = with_words(whole, source)
         if not self.names or "all" in self.names:
             return whole
         wanted = {

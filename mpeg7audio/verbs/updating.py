@@ -10,10 +10,7 @@ from mpeg7audio.errors import InputError
 from mpeg7audio.verbs.keeping import updated
 from mpeg7audio.verbs.request import Request, reading_options
 from mpeg7audio.verbs.stamps import UPDATE, Stamp
-from mpeg7audio.verbs.verifying import faults_against
-
-# These findings do not speak against a recording's being the one that was described.
-_HARMLESS = ("media-tags", "media-not-checked", "media-outdated")
+from mpeg7audio.verbs.verifying import first_misfit
 
 
 def request_for(earlier: Description, request: Request, recording: str) -> Request:
@@ -22,11 +19,12 @@ def request_for(earlier: Description, request: Request, recording: str) -> Reque
     # Another producer's description, or an earlier release's, is of the first track alone.
     if len(track_numbers(earlier)) == 1 and not stated.get("channels"):
         stated.setdefault("track", 1)
-    asked = {"track": request.track, "resample": request.resample}
+    asked = {"track": request.track, "resample": request.resample, "time_range": request.time_range}
     asked_channels = request.settings.channels
     for name, value in {**asked, "channels": asked_channels}.items():
         if value not in (None, stated.get(name)):
-            cause = f"{earlier.source} was made with another --{name}, which an update must keep"
+            flag = name.replace("_", "-")
+            cause = f"{earlier.source} was made with another --{flag}, which an update must keep"
             raise InputError(recording, cause)
     families = request.settings.families
     # A projection means nothing on another basis than its own.
@@ -34,16 +32,19 @@ def request_for(earlier: Description, request: Request, recording: str) -> Reque
         families += ("projection",)
     settings = replace(request.settings, families=families, channels=stated.get("channels"))
     return replace(
-        request, settings=settings, track=stated.get("track"), resample=stated.get("resample")
+        request,
+        settings=settings,
+        track=stated.get("track"),
+        time_range=stated.get("time_range"),
+        resample=stated.get("resample"),
     )
 
 
 def check_belongs(earlier: Description, recording: str, jobs: int) -> None:
     """Raise if a description with no stamp of its sound is not that of the recording."""
-    for rule, text in faults_against(earlier, recording, jobs):
-        if rule not in _HARMLESS:
-            cause = f"does not fit {earlier.source}: {text.removeprefix(recording).strip()}"
-            raise InputError(recording, f"{cause}; --replace-changed accepts this file")
+    if text := first_misfit(earlier, recording, jobs):
+        cause = f"does not fit {earlier.source}: {text.removeprefix(recording).strip()}"
+        raise InputError(recording, f"{cause}; --replace-changed accepts this file")
 
 
 def with_update(
@@ -57,7 +58,9 @@ def with_update(
     }
     result = updated(earlier, replace(fresh, settings={**settings, UPDATE: mark}), families)
     stamp, now = Stamp.of(earlier.stamp), Stamp.of(fresh.stamp)
-    if stamp and now and Stamp.sounds_differ(stamp.sound, now.sound):
+    # A range has no digest of its sound, so it goes by the file that it was last found to fit.
+    is_moved = request.time_range and stamp and now and stamp.content != now.content
+    if stamp and now and (is_moved or Stamp.sounds_differ(stamp.sound, now.sound)):
         stamp = replace(now, request=_mixed(stamp.request, mark))
     elif stamp and any(
         name in earlier for family in families for name in (family, *members(family))

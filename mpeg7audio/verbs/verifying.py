@@ -11,6 +11,7 @@ from mpeg7audio.batch.contents import content_digest
 from mpeg7audio.batch.inputs import Input
 from mpeg7audio.description.description import Description
 from mpeg7audio.description.media import Media
+from mpeg7audio.description.time_range import TIME_RANGE
 from mpeg7audio.description.tracks import track_numbers, track_of
 from mpeg7audio.document.names import TOOL
 from mpeg7audio.errors import InputError, NotMediaError
@@ -23,6 +24,8 @@ Faults = Iterator[tuple[str, str]]
 
 # In seconds. Other producers round a duration, and count a codec's padding or not.
 OWN_SLACK, OTHERS_SLACK = 0.001, 0.15
+# These findings do not speak against a recording's being the one that was described.
+_HARMLESS = ("media-tags", "media-not-checked", "media-outdated")
 
 
 def media_faults(source: Input, shelf: Shelf, jobs: int) -> Faults:
@@ -50,6 +53,12 @@ def faults_against(description: Description, recording: str, jobs: int) -> Fault
         yield "media-unreadable", str(error)
     except OSError as error:
         yield "media-unreadable", f"{recording}: {error.strerror}"
+
+
+def first_misfit(description: Description, recording: str, jobs: int) -> str | None:
+    """Why a recording is not the one that was described, if it is not."""
+    faults = faults_against(description, recording, jobs)
+    return next((text for rule, text in faults if rule not in _HARMLESS), None)
 
 
 class _Comparison:
@@ -82,12 +91,15 @@ class _Comparison:
     def _is_same_file(self) -> bool | None:
         if self.stamp is None:
             return None
-        digest = content_digest if self.stamp.sound else fingerprint
+        is_first_release = not self.stamp.sound and TIME_RANGE not in self.description.settings
+        digest = fingerprint if is_first_release else content_digest
         return digest(self.recording) == self.stamp.content
 
     def _of_bytes(self, is_same_file: bool | None, is_same_sound: bool) -> Faults:
         """Faults of the file as a whole. Where the sound is the same, only the tags can differ."""
         only_tags = "; its sound is the same, so only its tags or its container have changed"
+        if TIME_RANGE in self.description.settings:
+            only_tags = "; its sound is the same in the time range, and the rest is not compared"
         holds = self._checksum_holds()
         size = os.path.getsize(self.recording)
         sizes = f"has {size:,} bytes, not the stated {self.media.file_size or 0:,}"
@@ -153,4 +165,5 @@ class _Comparison:
         # Another producer gives a film's length, and its sound may end before that.
         if abs(longer) >= slack and (self.ours or longer < 0 or not found.has_video):
             lengths = f"{float(fresh.duration):.3f} s, not the stated {float(stored.duration):.3f}"
-            yield "media-duration", f"lasts {lengths}"
+            where = " of the time range" if TIME_RANGE in stored.settings else ""
+            yield "media-duration", f"lasts {lengths}{where}"

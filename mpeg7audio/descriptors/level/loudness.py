@@ -14,6 +14,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from mpeg7audio.analysis.cutting import Blocks, block_framing, span
 from mpeg7audio.analysis.extractor import Analysis, Extracted, Extractor, Measured, Tracks
 from mpeg7audio.analysis.filters import POWER_FLOOR
+from mpeg7audio.analysis.settings import Settings
 from mpeg7audio.analysis.stretch import Stretch
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.series import Series
@@ -87,6 +88,12 @@ def short_term(power: Array) -> Array:
 
 class Loudness(Extractor):
     """Filters by FFT, in pieces that overlap by the length of the response."""
+
+    sums_up = True
+
+    @classmethod
+    def period(cls, settings: Settings) -> Fraction:
+        return Fraction(1)
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)

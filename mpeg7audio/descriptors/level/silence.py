@@ -13,6 +13,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from mpeg7audio.analysis.cutting import row_means
 from mpeg7audio.analysis.extractor import Analysis, Extracted, Extractor, Measured, Tracks
 from mpeg7audio.analysis.framing import Framing
+from mpeg7audio.analysis.settings import Settings
 from mpeg7audio.analysis.stretch import Stretch
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.description import Segment, Silence
@@ -58,6 +59,11 @@ class SilentSegments(Extractor):
     """Finds silence in the mix, whatever the chosen hop."""
 
     light = True
+    context = 60
+
+    @classmethod
+    def period(cls, settings: Settings) -> Fraction:
+        return Fraction(1)
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)

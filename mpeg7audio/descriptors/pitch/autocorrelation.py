@@ -28,6 +28,8 @@ def autocorrelation(products: Array, sums: Array, pairs: Array) -> Array:
 class Autocorrelation(Extractor):
     """The mean is known only at the end, so each stretch gives the sums that allow for it."""
 
+    follows_time, sums_up = False, True
+
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)
         self.after = max(self.after, LAST_LAG)

@@ -32,6 +32,7 @@ class Fundamental(Extractor):
     """Tracks the pitch every 10 ms, and reads it off at the chosen hop."""
 
     needs = ("periods",)
+    context = 30
 
     def finish(self, measured: Measured) -> Extracted:
         tracked = Spool()

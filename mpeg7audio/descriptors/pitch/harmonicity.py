@@ -118,6 +118,7 @@ class Harmonicity(Extractor):
     """Combs the recording once its pitch is known."""
 
     needs = ("fundamental",)
+    context = 30
 
     def finish(self, measured: Measured) -> Extracted:
         series = measured.series.get("fundamental")

@@ -20,6 +20,7 @@ class EncoderNoise(Extractor):
     """Measures the mix."""
 
     light = True
+    follows_time, sums_up = False, True
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)

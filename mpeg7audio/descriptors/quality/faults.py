@@ -92,6 +92,7 @@ class Faults(Extractor):
     def finish(self, measured: Measured) -> Extracted:
         rate, channels = self.analysis.rate, self.analysis.channels
         most = max(MOST_EVENTS // len(channels), 1)
+        start = float(self.analysis.start)
         events, notes = [], []
         for row, channel in enumerate(channels):
             for name, spans, count in self._earliest(measured.tracks, row, most + 1):
@@ -99,7 +100,7 @@ class Faults(Extractor):
                 if len(spans) > most:
                     notes.append(
                         f"channel {channel} has about {count:,} {NAMES[name]}s; only the "
-                        f"{most:,} before {spans[most, 0] / rate:.3f} s are listed"
+                        f"{most:,} before {start + spans[most, 0] / rate:.3f} s are listed"
                     )
         events.sort(key=lambda event: (event.start, event.channel))
         return Extracted(events=tuple(events), notes=tuple(notes))

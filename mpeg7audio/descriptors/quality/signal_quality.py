@@ -44,6 +44,8 @@ def bandwidth(loudest: Array, frequencies: Array) -> Array:
 class Quality(Extractor):
     """A channel of digital silence keeps its column, with no band and a level at the floor."""
 
+    follows_time, sums_up = False, True
+
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)
         self.blocks = block_framing(analysis.rate, NOISE_BLOCK)

@@ -12,6 +12,7 @@ import numpy as np
 
 from mpeg7audio.analysis.extractor import Analysis, Extracted, Extractor, Measured, Tracks
 from mpeg7audio.analysis.paths import cheapest_path
+from mpeg7audio.analysis.settings import Settings
 from mpeg7audio.analysis.stretch import Stretch
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.meters import METER
@@ -46,6 +47,12 @@ def has_beat(reliability: Array, sustain: Array, is_steady: Array, seconds: floa
 
 class Tempo(Extractor):
     """Uses frames 10 ms apart, whatever the chosen hop."""
+
+    context = 60
+
+    @classmethod
+    def period(cls, settings: Settings) -> Fraction:
+        return HOP
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)

@@ -5,12 +5,14 @@ Frames of digital silence have no shape, and are left out.
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
 from mpeg7audio.analysis.extractor import Extracted, Extractor, Measured
 from mpeg7audio.analysis.filters import decibels
 from mpeg7audio.description.arrays import Array, blocks
+from mpeg7audio.description.excerpts import series_within
 from mpeg7audio.description.series import Series
 from mpeg7audio.numerics import ignoring_warnings
 from mpeg7audio.threads import map_in_threads
@@ -102,12 +104,15 @@ def non_negative_parts(shapes: Array, dimensions: int) -> Array:
 
 
 class Basis(Extractor):
-    """One basis for the whole recording."""
+    """One basis for the whole recording, or for its time range."""
 
     needs = ("envelope",)
 
     def finish(self, measured: Measured) -> Extracted:
         settings, envelope = self.analysis.settings, measured.series["envelope"]
+        if time_range := self.analysis.time_range:
+            on_clock = replace(envelope, start=self.analysis.start)
+            envelope = series_within(on_clock, time_range) or envelope
         columns = envelope.values.shape[1]
         dimensions = min(settings.dimensions or DIMENSIONS, columns)
         basis = learn_basis(envelope.values, settings.basis, dimensions, self.analysis.jobs)

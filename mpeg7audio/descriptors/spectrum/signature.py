@@ -8,6 +8,7 @@ from fractions import Fraction
 
 from mpeg7audio.analysis.extractor import Analysis, Extracted, Extractor, Measured, Tracks
 from mpeg7audio.analysis.framing import Framing
+from mpeg7audio.analysis.settings import Settings
 from mpeg7audio.analysis.stretch import Stretch
 from mpeg7audio.description.arrays import Array, Spool, blocks
 from mpeg7audio.description.series import Scaling, Series
@@ -26,6 +27,10 @@ def run_statistics(flatness: Array, run: int) -> tuple[Array, Array]:
 
 class Signature(Extractor):
     """An incomplete last run is dropped. hiEdge is lowered to fit the sample rate."""
+
+    @classmethod
+    def period(cls, settings: Settings) -> Fraction:
+        return settings.signature_run * HOP
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)

@@ -18,6 +18,7 @@ class Timbre(Extractor):
     """The writer puts the values in each instrument timbre scheme that they complete."""
 
     needs = ("moments", "fundamental")
+    follows_time, sums_up = False, True
 
     def __init__(self, analysis: Analysis) -> None:
         super().__init__(analysis)

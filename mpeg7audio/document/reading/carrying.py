@@ -50,14 +50,15 @@ class Carrier:
             counts[name] += 1
             key = name if counts[name] == 1 else f"{name}#{counts[name]}"
             held[key] = len(self.source.series)
-            self.source.series.append(self._stored(each))
+            self.source.series.append(self.stored(each))
             settle(each.series, origin=Origin(self.source, held[key]))
             keyed[key] = each.series
         if held:
             self.source.held[segment] = held
         return keyed
 
-    def _stored(self, found: Found) -> StoredSeries:
+    def stored(self, found: Found) -> StoredSeries:
+        """What the writer must know of a series."""
         series = found.series
         fields = [field for data in found.elements for field in fields_of(data)]
         # Text stays for all of a series or for none of it.
@@ -85,7 +86,7 @@ class Carrier:
                 field.text = format_numbers(numbers.values).decode()
         if check:
             self._note_complaints()
-        list_identifiers(root, self._marks, self.source)
+        self.note_identifiers()
         etree.strip_attributes(root, MARK)
         for element, mark in self._marks.items():
             element.set(MARK, str(mark))
@@ -96,6 +97,10 @@ class Carrier:
         self.source.after = _lines(
             each for each in parsed_root.itersiblings() if not _is_seal(each)
         )
+
+    def note_identifiers(self) -> None:
+        """List the identifiers and rights of each segment."""
+        list_identifiers(self.document.root, self._marks, self.source)
 
     def _note_complaints(self) -> None:
         root, edition = self.document.root, self.source.edition

@@ -17,6 +17,7 @@ from mpeg7audio.description.kinds import (
 from mpeg7audio.description.meters import METER, METER_PARTS, is_meter
 from mpeg7audio.description.series import FIELDS, Series
 from mpeg7audio.description.times import format_duration, parse_duration
+from mpeg7audio.document.deferring import fetch, is_deferred
 from mpeg7audio.document.dialects.descriptors import (
     CONTAINER_BY_TYPE,
     HIGHEST_OCTAVE,
@@ -54,6 +55,8 @@ Attributes = dict[str, str | float]
 
 KEPT = "kept as XML"
 
+# A basis is rearranged, and only the values of the others show some producers' habits.
+_NEEDED_AT_ONCE = ("basis", "fundamental", "upper_limit_of_harmonicity")
 _FIELD_NAMES = {tag: name for name, tag in FIELDS.items()}
 _TEXT_ATTRIBUTES = {
     "octaveResolution",
@@ -67,7 +70,7 @@ _TEXT_ATTRIBUTES = {
 
 @dataclass
 class Found:
-    """A series, and the elements that hold it. `StoredSeries` explains the last three fields."""
+    """A series, and the elements that hold it. `StoredSeries` explains most fields."""
 
     series: Series
     elements: list[Element]
@@ -76,6 +79,8 @@ class Found:
     alone: bool = False
     chunks: tuple[int, ...] = ()
     blocks: int = 1
+    # Its numbers are still in the file, and its arrays are placeholders.
+    is_deferred: bool = False
 
 
 def read_descriptors(document: Document, tools: Sequence[Element], start: Fraction) -> list[Found]:
@@ -203,6 +208,9 @@ def _read_series(document: Document, data: Element, kind: Kind, start: Fraction)
     if shape is None:
         raise ValueError("its counts do not fit its data")
     lists = fields_of(data)
+    if shape.transposed or kind.name in _NEEDED_AT_ONCE:
+        for each in lists:
+            fetch(document, each)
     fields = {_FIELD_NAMES[name_of(each)]: _values(document, each, shape, kind) for each in lists}
     if len(fields) < len(lists):
         raise ValueError("it has a field twice")
@@ -236,7 +244,8 @@ def _read_series(document: Document, data: Element, kind: Kind, start: Fraction)
         samples=shape.samples if shape.scaling else None,
         start=start,
     )
-    return [Found(series, [data], as_written=not shape.transposed)]
+    deferred = any(is_deferred(document, each) for each in lists)
+    return [Found(series, [data], as_written=not shape.transposed, is_deferred=deferred)]
 
 
 def _numbers(document: Document, element: Element) -> Array:

@@ -2,11 +2,12 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import fields, replace
 
 from mpeg7audio.description.description import Description, Segment
 from mpeg7audio.description.sound_model import ClassificationModel
+from mpeg7audio.description.time_range import TimeRange
 from mpeg7audio.document.dialects.namespaces import edition_of, mend_edition, mend_namespaces
 from mpeg7audio.document.dialects.spelling import mend_dialects
 from mpeg7audio.document.embedded import package_of
@@ -27,6 +28,9 @@ _READ_DESCRIPTIONS = ("", "ContentEntityType", "ModelDescriptionType")
 # The seal of a larger file takes longer to check than the schema takes to load.
 _SMALL_BYTES = 16 << 20
 
+# Makes the carrier of a document in an edition.
+Carrying = Callable[[Document, int], Carrier]
+
 
 def read(path: StrPath) -> Description:
     """Read a description, plain or gzipped. What it has no field for is kept, and written back.
@@ -38,23 +42,33 @@ def read(path: StrPath) -> Description:
 
 def read_file(path: StrPath) -> tuple[Description, bool]:
     """A file's description, and whether it is all of the file, and so could take its place."""
-    file = load(path)
+    return read_loaded(load(path), path, Carrier, check=not _is_known_valid(os.fspath(path)))
+
+
+def read_loaded(
+    file: Document, path: StrPath, carrying: Carrying, *, check: bool
+) -> tuple[Description, bool]:
+    """The same for a file that is parsed. `check` adds the schema's complaints to corrections."""
     package = package_of(file.root)
     if package is None:
-        description = _read_document(file, path, check=not _is_known_valid(os.fspath(path)))
+        description = _read_document(file, path, carrying, check=check)
         return description, file.dialect is None
     if not package.documents:
         cause = "only in pieces or as encoded text, which cannot be read"
         raise InputError(path, f"is {package.name} that holds MPEG-7 {cause}")
-    found = [_read_document(file.take_part(each), path, check=True) for each in package.documents]
+    documents = map(file.take_part, package.documents)
+    found = [_read_document(each, path, carrying, check=check) for each in documents]
     return _joined(found, package.name), False
 
 
-def _read_document(document: Document, path: StrPath, *, check: bool) -> Description:
+def _read_document(
+    document: Document, path: StrPath, carrying: Carrying, *, check: bool
+) -> Description:
     parsed_root = document.root
     _mend(document, path)
     try:
-        return _description(document, parsed_root, os.fspath(path), check=check)
+        carrier = carrying(document, edition_of(document) or 2001)
+        return _description(carrier, parsed_root, os.fspath(path), check=check)
     except ValueError as error:
         raise InputError(path, str(error)) from error
 
@@ -110,10 +124,8 @@ def _is_known_valid(path: str) -> bool:
     return is_small and not is_gzipped(path) and seal_of(path) == Seal("intact", "describe")
 
 
-def _description(
-    document: Document, parsed_root: Element, path: str, *, check: bool
-) -> Description:
-    carrier = Carrier(document, edition_of(document) or 2001)
+def _description(carrier: Carrier, parsed_root: Element, path: str, *, check: bool) -> Description:
+    document = carrier.document
     metadata = metadata_element(document.root)
     tool, settings, notes = read_metadata(metadata)
     stamp, from_time_code = None, False
@@ -121,7 +133,8 @@ def _description(
         stamp = settings.pop("stamp", None)
         # Our documents count time points from the BWF time code. Descriptions count from the start.
         from_time_code = bool(settings.pop("timeReferenceSource", None))
-    segment = SegmentReader(carrier).whole(from_time_code=from_time_code)
+    start = (TimeRange.stated_in(settings) or TimeRange()).start
+    segment = SegmentReader(carrier).whole(from_time_code=from_time_code, start=start)
     _note_other_tools(document)
     unread = []
     try:

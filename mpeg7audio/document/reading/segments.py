@@ -54,13 +54,16 @@ class SegmentReader:
         self.silence_headers = silence_headers(self.document.root)
         self.contents = ContentsReader(self.document, self._start_of)
 
-    def whole(self, *, from_time_code: bool) -> Segment:
-        """The main segment: the first with descriptors, or else with sound, or else that moves."""
+    def whole(self, *, from_time_code: bool, start: Fraction) -> Segment:
+        """The main segment: the first with descriptors, or else with sound, or else that moves.
+
+        If the times count `from_time_code`, that segment lies `start` seconds after the time code.
+        """
         tops = top_segments(self.document.root)
         main = main_segment(self.document.root) if tops else self.document.root
         self.carrier.source.main = self.carrier.mark(main)
         if from_time_code and tops:
-            self.time_code = self._span(main, Fraction(0)).start
+            self.time_code = max(self._span(main, Fraction(0)).start - start, Fraction(0))
         loose = [
             element
             for element in self.document.find_all(*HOLDER_TAGS)
@@ -207,7 +210,10 @@ class SegmentReader:
         return [
             replace(
                 same[0],
-                series=chunks.join([piece.series for piece in same]),
+                series=chunks.join(
+                    [piece.series for piece in same],
+                    as_placeholder=any(piece.is_deferred for piece in same),
+                ),
                 elements=[piece.elements[0] for piece in same],
                 chunks=tuple(piece.series.elements for piece in same),
                 as_written=all(piece.as_written and piece.series.step for piece in same)

@@ -4,8 +4,9 @@ A description that was read starts from its own document, and only what differs 
 """
 
 from collections.abc import Iterator
-from dataclasses import fields
+from dataclasses import fields, replace
 from fractions import Fraction
+from typing import TypeVar
 
 from mpeg7audio.description.description import Description, Segment
 from mpeg7audio.description.origin import ROOT_MARK, SourceXml
@@ -21,11 +22,15 @@ from mpeg7audio.document.writing.segments import SegmentWriter
 from mpeg7audio.document.writing.sources import Carried
 from mpeg7audio.document.writing.times import Times
 
+Tree = TypeVar("Tree", bound=Segment)
+
 _WITH_TIME_CODES = ("mov", "mp4", "mxf", "matroska", "avi", "dv", "mpeg", "mpegts")
 
 
 def serialize(description: Description, *, jobs: int | None = None) -> Iterator[bytes]:
     """A description's XML, in pieces. Raises InvalidOutputError."""
+    if any(map(_is_read_in_part, description.walk())):
+        description = _as_new(description).result_of("write", description.stamp)
     source = _own_source(description)
     draft = Draft(_edition(description), extended=_is_extended(description), source=source)
     carried = Carried(source, draft.root) if source else None
@@ -40,6 +45,16 @@ def serialize(description: Description, *, jobs: int | None = None) -> Iterator[
         # lxml refuses names that XML does not allow, such as a series' attribute with a space.
         raise InvalidOutputError(f"the result would not be XML: {error}") from error
     yield from draft.pieces()
+
+
+def _is_read_in_part(segment: Segment) -> bool:
+    return segment.origin is not None and not segment.origin.source.has_xml
+
+
+def _as_new(segment: Tree) -> Tree:
+    """A segment that was read in part has no XML to start from, and is written from its fields."""
+    origin = None if _is_read_in_part(segment) else segment.origin
+    return replace(segment, origin=origin, segments=tuple(map(_as_new, segment.segments)))
 
 
 def _own_source(description: Description) -> SourceXml | None:
