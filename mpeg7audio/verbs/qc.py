@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import closing
+from contextlib import closing, nullcontext
 from dataclasses import replace
 from functools import partial
 
 from numpy.typing import ArrayLike
 
 from mpeg7audio.analysis.settings import Settings
+from mpeg7audio.audio.file_objects import content_of, is_file_object
 from mpeg7audio.audio.samples import open_samples
 from mpeg7audio.batch.inputs import Input, files_of
 from mpeg7audio.batch.outcomes import Outcome, Results, Watch, Work
@@ -113,7 +114,7 @@ def _examine(
 ) -> tuple[Inspection, Description]:
     """A row, and the description that it was judged from, which `also` holds these families."""
     request = Request(Settings((*FAMILIES, *also)), EDITIONS[-1])
-    if source.held is not None:
+    if source.held is not None and not is_file_object(source.held):
         opener = partial(open_samples, source.held, rate, None)
         described, _ = describe_stream(opener, request, jobs, progress)
         return inspection_of(source.path, described, {}, thresholds), described
@@ -121,6 +122,9 @@ def _examine(
         raise UsageError("sample_rate is for arrays; a file states its own")
     if is_document(source.path):
         raise InputError(source, "is a description; qc needs the recording")
-    tracks = describe_tracks(source.path, request, jobs, progress, until_sound=False)
+    with nullcontext() if source.held is None else content_of(source.held) as content:
+        tracks = describe_tracks(
+            source.path, request, jobs, progress, until_sound=False, content=content
+        )
     row = inspection_of(source.path, tracks.description, tracks.damage, thresholds)
     return row, replace(tracks.description, source=source.path)

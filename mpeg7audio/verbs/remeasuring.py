@@ -11,7 +11,7 @@ from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.description import Description
 from mpeg7audio.description.kinds import KINDS
 from mpeg7audio.description.series import Series
-from mpeg7audio.description.time_range import TIME_RANGE
+from mpeg7audio.description.time_range import READ_IN_PART, TIME_RANGE
 from mpeg7audio.errors import UsageError
 from mpeg7audio.text import clock
 from mpeg7audio.verbs.measuring import describe_tracks
@@ -97,9 +97,11 @@ class Remeasured:
         self.compared += 1
         if first >= measured.elements or (is_whole and numbers.is_other_length(stored, measured)):
             return ", of another length"
-        return self._places(
-            stored, numbers.differing(stored, measured, int(first), ours=self._ours)
-        )
+        differs = numbers.differing(stored, measured, int(first), ours=self._ours)
+        if stored.scaling and READ_IN_PART in self._stored.settings:
+            # The last summary that was read out of a longer description may reach past the range.
+            differs[stored.elements - 1 :] = False
+        return self._places(stored, differs)
 
     def _other_value(
         self, stored: Series, measured: Series | None, fresh: Description

@@ -26,6 +26,7 @@ CALLS = {
     "annotate": (["a.xml"], {"metadata": "a.csv"}),
     "qc": (["a.wav"], {}),
     "read": (["a.xml"], {}),
+    "read_parts": (["a.xml"], {}),
     "rescale": (["a.xml"], {"scale": 2}),
     "validate": (["a.xml"], {}),
     "repair": (["a.xml"], {"output": "out/"}),

@@ -223,6 +223,22 @@ def test_a_range_does_not_stand_for_its_recording_in_a_folder(described, tmp_pat
     assert (row["start"], row["duration"]) == (0, 12)
 
 
+def test_a_range_may_start_after_the_first_day(tmp_path):
+    samples = np.broadcast_to(np.float32(0.5), 90_020_000)
+    part = mpeg7audio.describe(samples, 1000, descriptors="power", time_range="25:00:00.005,")
+    part.write(tmp_path / "a.xml")
+    assert mpeg7audio.read(tmp_path / "a.xml")["power"].times[0] == 90_000.01
+
+
+def test_a_track_that_ends_before_the_range_gets_a_note(tmp_path):
+    coding = {"codec": "flac", "form": "matroska", "second_track": sound(2)}
+    path = encode(tmp_path / "a.mka", sound(4), RATE, **coding)
+    (track,) = mpeg7audio.describe(path, descriptors="power", time_range=(1, 3)).segments
+    assert (track.start, track.end) == (1, 2)
+    (note,) = mpeg7audio.describe(path, descriptors="power", time_range=(3, 4)).notes
+    assert note == "track 2 ends at 2.00 s, before the time range 3,4"
+
+
 def test_the_command_takes_a_range(cli, tmp_path):
     write_wave(tmp_path / "a.wav", sound(3), RATE)
     cli("describe", "a.wav", "--time-range", "1s,2s", "-o", "a.xml")
@@ -262,6 +278,10 @@ def test_a_file_object_gives_what_its_file_does(tmp_path, name, can_seek):
 def test_a_list_of_file_objects_gives_results():
     files = [io.BytesIO(wave_bytes(tone(seconds))) for seconds in (1, 2)]
     assert [each.duration for each in mpeg7audio.describe(files, descriptors="none")] == [1, 2]
+
+
+def test_qc_takes_a_file_object():
+    assert "clipped" in mpeg7audio.qc(io.BytesIO(wave_bytes(tone(amplitude=2).clip(-1, 1)))).flags
 
 
 def test_a_file_object_that_cannot_be_used_says_why(tmp_path):
