@@ -11,6 +11,7 @@ measured at its own likeliest period.
 
 import math
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -33,6 +34,33 @@ PHASES, REACH = 4, 4
 _DISTANCES = np.arange(-REACH, REACH + 1) - np.arange(1, PHASES)[:, np.newaxis] / PHASES
 _SINCS = np.sinc(_DISTANCES) * np.cos(np.pi / 2 * _DISTANCES / (REACH + 1)) ** 2
 _DELAYS = (_SINCS / _SINCS.sum(axis=1, keepdims=True)).astype(np.float32)
+# Samples in each row of the matrix product that applies those filters.
+ROW = 24
+# The track of each frame's power between those edges.
+FINE_ENVELOPE = "fine envelope"
+
+
+@cache
+def _delay_matrices() -> Array:
+    """For each filter, old samples by new ones. Each column has its taps one row further down."""
+    matrices = np.zeros((len(_DELAYS), ROW + 2 * REACH, ROW), np.float32)
+    for column in range(ROW):
+        matrices[:, column : column + 2 * REACH + 1, column] = _DELAYS[:, ::-1]
+    return matrices
+
+
+def delayed(samples: Array) -> Array:
+    """A row for each of the PHASES, a quarter of a sample later than the one before.
+
+    A matrix product is quicker than `np.convolve` for so few taps.
+    """
+    count = -(-len(samples) // ROW)
+    padded = np.pad(samples, (REACH, count * ROW - len(samples) + REACH))
+    pieces = np.ascontiguousarray(sliding_window_view(padded, ROW + 2 * REACH)[::ROW])
+    result = np.empty((PHASES, count, ROW), np.float32)
+    result[0] = pieces[:, REACH:-REACH]
+    np.matmul(pieces, _delay_matrices(), out=result[1:])
+    return result.reshape(PHASES, -1)[:, : len(samples)]
 
 
 def comb(frames: Array, earlier: Array, periodic: Array) -> tuple[Array, Array]:
@@ -64,16 +92,21 @@ def _power_above(envelope: Array) -> Array:
     return np.cumsum(envelope[:, :0:-1], axis=1)
 
 
+def _bands_at(rate: int) -> Bands:
+    return EDGES.within(0.499 * rate)
+
+
 class Combing(Extractor):
     """Uses the spectral frames. The first ones, with no past, are compared with what follows."""
 
-    def __init__(self, analysis: Analysis, candidates: Array, fundamental: Array | None) -> None:
+    def __init__(self, analysis: Analysis, tracks: Tracks, fundamental: Array | None) -> None:
         super().__init__(analysis)
-        self.candidates, self.fundamental = candidates, fundamental
+        self.candidates, self.envelope = tracks["pitch candidates"], tracks[FINE_ENVELOPE]
+        self.fundamental = fundamental
         self.framing = analysis.framing
         self.before = math.ceil(1.1 * analysis.rate / analysis.settings.pitch_range[0]) + 2 * REACH
         self.after += self.before
-        bands = EDGES.within(0.499 * analysis.rate)
+        bands = _bands_at(analysis.rate)
         self.filters = band_filters(self.framing, bands)
         self.octaves = np.log2(np.array(bands.edges) / 1000).round(3).astype(np.float32)
 
@@ -83,15 +116,15 @@ class Combing(Extractor):
         tracks = {"harmonic_ratio": ratio, "upper_limit_of_harmonicity": limit}
         if not len(starts):
             return tracks
-        hertz = self._pitches(self.framing.first_from(stretch.begin), len(starts))
+        number = self.framing.first_from(stretch.begin)
+        hertz = self._pitches(number, len(starts))
         periods_in_samples = self.analysis.rate / np.where(hertz > 0, hertz, np.inf)
         lags = np.rint(periods_in_samples * PHASES).astype(np.intp)
         lags = np.where(lags > (starts - REACH) * PHASES, -lags, lags)
         origin = starts[0] - self.before
         samples = span(stretch, origin, starts[-1] + self.after)
-        delayed = np.stack([samples, *(np.convolve(samples, taps, "same") for taps in _DELAYS)])
-        windows = sliding_window_view(delayed, self.framing.length, axis=1)
-        whole = self.filters(stretch.power(self.framing))
+        windows = sliding_window_view(delayed(samples), self.framing.length, axis=1)
+        whole = rows(self.envelope, number, number + len(starts))
         batch = max(BATCH_SAMPLES // self.framing.fft_size, 1)
         for first in range(0, len(starts), batch):
             some = slice(first, first + batch)
@@ -120,11 +153,16 @@ class Harmonicity(Extractor):
     needs = ("fundamental",)
     context = 30
 
+    def measure(self, stretch: Stretch) -> Tracks:
+        # Other descriptors have these spectra made in the first pass anyway.
+        framing = self.analysis.framing
+        filters = band_filters(framing, _bands_at(self.analysis.rate))
+        return {FINE_ENVELOPE: filters(stretch.power(framing))}
+
     def finish(self, measured: Measured) -> Extracted:
         series = measured.series.get("fundamental")
         fundamental = None if series is None else series.values
-        candidates = measured.tracks["pitch candidates"]
-        tracks = measured.again(Combing(self.analysis, candidates, fundamental))
+        tracks = measured.again(Combing(self.analysis, measured.tracks, fundamental))
         return Extracted(
             tuple(
                 Series(name, {"raw": tracks[name]}, self.analysis.settings.hop)

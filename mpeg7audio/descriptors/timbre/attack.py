@@ -33,7 +33,9 @@ def _window_sums(values: Array, length: int, count: int) -> Array:
     steps, extra = divmod(length, STEP)
     stop = STEP * (count + steps - 1)
     totals = np.zeros(count + steps)
-    np.cumsum(sum(values[phase:stop:STEP] for phase in range(STEP)), out=totals[1:])
+    for phase in range(STEP):
+        totals[1:] += values[phase:stop:STEP]
+    np.cumsum(totals, out=totals)
     sums: Array = totals[steps:] - totals[:count]
     for phase in range(extra):
         sums += values[STEP * steps + phase :: STEP][:count]
@@ -55,7 +57,8 @@ def measure_envelope(stretch: Stretch, framing: Framing) -> Tracks:
     variance = square - mean * mean
     envelope = np.sqrt(np.where(variance > 1e-9 * square, variance, 0))
     places = np.arange(numbers.start, numbers.stop, dtype=np.float64)
-    records = np.flatnonzero(np.diff(np.maximum.accumulate(envelope), prepend=0))
+    rising = envelope[: envelope.argmax() + 1]
+    records = np.flatnonzero(np.diff(np.maximum.accumulate(rising), prepend=0))
     return {
         "envelope sums": np.array([[len(envelope), envelope.sum(), envelope @ places]]),
         "envelope records": np.column_stack([places[records], envelope[records]]),
