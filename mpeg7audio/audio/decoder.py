@@ -1,5 +1,6 @@
 """Media files as audio streams. Only the named file is ever read, and its own cue sheet."""
 
+import io
 import os
 import re
 import stat
@@ -24,6 +25,9 @@ from mpeg7audio.audio.stream import AudioStream, second_within, without_first
 from mpeg7audio.audio.tracks import Track
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.errors import EmptyTrackError, InputError, NotMediaError
+
+# So small a file is read at once, in place of the twenty steps that its structure takes.
+SMALL_BYTES = 1 << 17
 
 _PLAYLIST = re.compile(
     rb"\W{0,4}(EXTM3U|ffconcat|playlist\]|ASX|smil|v=0\s)|(?s:.{0,200})<(MPD|playlist)\b", re.I
@@ -76,7 +80,8 @@ def _content_at(path: str) -> Iterator[Splice]:
     if not stat.S_ISREG(status.st_mode):
         raise InputError(path, "is not a regular file")
     with open(path, "rb", buffering=0) as file:
-        yield Splice(file, range(status.st_size))
+        is_small = status.st_size <= SMALL_BYTES
+        yield Splice(io.BytesIO(file.read()) if is_small else file, range(status.st_size))
 
 
 def _refuse_other_kinds(path: str, content: Splice) -> None:

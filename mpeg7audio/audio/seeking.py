@@ -1,17 +1,21 @@
 """Reaching a late place in a track without decoding all that comes before it.
 
-This is done only where the samples, and their place on the clock, are then exactly those of a
-whole pass. AAC, AC-3 and Opus make noise or predictions from all earlier frames, and the time
-stamps of most containers are rounded, or depend on earlier holes.
+This is done only where the samples, and their place on the clock, are then those of a whole pass.
+AAC and AC-3 make noise that depends on all earlier frames, and the time stamps of Matroska and of
+most video are rounded, or depend on earlier holes.
 """
 
 from fractions import Fraction
+from itertools import islice
 
 import av
 
 from mpeg7audio.audio.containers.loose_tags import after_tags
 from mpeg7audio.audio.containers.mpeg_audio import frame_bytes
+from mpeg7audio.audio.containers.ogg import runs_evenly
 from mpeg7audio.audio.demuxing import Demuxed
+from mpeg7audio.audio.facts import origin_of
+from mpeg7audio.audio.packets import Packet
 
 # A decoder gets so many seconds to settle. An MP3 frame takes bits from those before it.
 RUN_UP = 2
@@ -21,12 +25,26 @@ _FLAC_MARK = b"fLaC"
 # The header of the block that follows that mark.
 _STREAM_INFO = (b"\0\0\0\x22", b"\x80\0\0\x22")
 _MONO = 3
+_OGG_CODECS = ("vorbis", "opus", "flac")
+# In seconds. An Ogg page that claims more hides a jump in the time stamps.
+_LONGEST_PAGE = 60
+# A Vorbis packet gives sound only together with the one before it.
+_PRIMING_PACKETS = 3
 
 
 def can_seek(opened: Demuxed) -> bool:
     """Whether `moved_before` is worth trying."""
+    stream, is_pcm = opened.stream, opened.codec.startswith("pcm_")
     if opened.form in _PLAIN_FORMS:
-        return opened.codec.startswith("pcm_")
+        return is_pcm
+    if opened.form in ("ogg", "mov"):
+        is_known = (
+            opened.codec in _OGG_CODECS
+            if opened.form == "ogg"
+            else is_pcm or opened.codec == "alac"
+        )
+        counts_samples = (stream.time_base or 0) * stream.codec_context.sample_rate == 1
+        return is_known and counts_samples and origin_of(opened) is None
     if opened.form == "flac":
         return not _is_joined_flac(opened)
     return opened.form == "mp3" and opened.codec == "mp3"
@@ -37,7 +55,7 @@ def moved_before(opened: Demuxed, second: int) -> Fraction | None:
 
     None means that the place is in doubt, and that the part must be opened anew.
     """
-    move = _passed_over if opened.form == "mp3" else _sought
+    move = {"mp3": _passed_over, "ogg": _sought_in_ogg}.get(opened.form, _sought)
     try:
         seconds = move(opened, second - RUN_UP)
     except av.FFmpegError:
@@ -55,16 +73,40 @@ def _is_joined_flac(opened: Demuxed) -> bool:
 def _sought(opened: Demuxed, second: int) -> Fraction | None:
     container, stream = opened.container, opened.stream
     first = next(container.demux(stream))
-    zero = first.pts
-    if zero is None or not stream.time_base:
+    # A file whose numbers start elsewhere has been cut or damaged.
+    if first.pts != 0 or not stream.time_base:
         return None
     # One packet is spent on finding the place, so decoding starts with the next.
     ticks = int(second / stream.time_base) - (first.duration or 0)
-    container.seek(zero + max(ticks, 0), stream=stream)
+    container.seek(max(ticks, 0), stream=stream)
     packet = next(container.demux(stream))
     if packet.pts is None or not packet.duration:
         return None
-    return (packet.pts + packet.duration - zero) * stream.time_base
+    return (packet.pts + packet.duration) * stream.time_base
+
+
+def _sought_in_ogg(opened: Demuxed, second: int) -> Fraction | None:
+    """Only the end of a packet has an exact time, and only if no page before it is lost."""
+    container, stream = opened.container, opened.stream
+    rate = stream.codec_context.sample_rate
+    first, samples = _primed(opened)
+    if first is None:
+        return None
+    zero = first.pts + first.duration - samples
+    container.seek(zero + second * rate, stream=stream)
+    last, _ = _primed(opened)
+    if last is None or not runs_evenly(opened.part.content, last.pos, _LONGEST_PAGE * rate):
+        return None
+    return Fraction(last.pts + last.duration - zero, rate)
+
+
+def _primed(opened: Demuxed) -> tuple[Packet | None, int]:
+    """Decode a few packets. Gives the last if its time and place are known, and their samples."""
+    packets = list(islice(opened.container.demux(opened.stream), _PRIMING_PACKETS))
+    samples = sum(frame.samples for packet in packets for frame in packet.decode())
+    last = packets[-1]
+    is_known = samples and None not in (last.pts, last.duration, last.pos)
+    return last if is_known else None, samples
 
 
 def _passed_over(opened: Demuxed, second: int) -> Fraction | None:

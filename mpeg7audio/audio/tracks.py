@@ -136,8 +136,11 @@ class Track:
     def _ending(self, packets: Packets, start: float) -> Iterator[av.AudioFrame]:
         """Note it if a part that began at `start` ends badly. Gives the silence for a last loss."""
         seconds = self._clock.seconds
-        promised = None if self._clock.has_jumped else facts.promised_seconds(self.opened)
-        tolerance = FLAC_TOLERANCE if self.opened.form == "flac" else LENGTH_TOLERANCE
+        is_flac = self.opened.form == "flac"
+        # FLAC states a count of samples, which holds whatever its stamps do.
+        is_known = is_flac or not self._clock.has_jumped
+        promised = facts.promised_seconds(self.opened) if is_known else None
+        tolerance = FLAC_TOLERANCE if is_flac else LENGTH_TOLERANCE
         missing = 0.0 if promised is None else start + promised - seconds
         # The packets at a cut are part of that fault, and not one of their own.
         if packets.cut_off or missing - (packets.last_loss or 0) > tolerance:

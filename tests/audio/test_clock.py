@@ -175,3 +175,11 @@ def test_strict_fails_on_damage_each_time_and_keeps_the_description(cli, tmp_pat
     assert cli("describe", "a.flac").status == 0
     with pytest.raises(InputError, match="cut off"):
         describe(path, strict=True)
+
+
+def test_a_flac_that_has_lost_bytes_is_damaged_whatever_its_stamps_do(tmp_path):
+    path = encode(tmp_path / "a.flac", noise(1, 16000), 16000)
+    content = path.read_bytes()
+    for place in range(len(content) - 26000, len(content) - 20000, 450):
+        path.write_bytes(content[:place] + content[place + 500 :])
+        assert "damagedPlaces" in describe(path).settings

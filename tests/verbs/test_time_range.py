@@ -72,6 +72,9 @@ def test_a_range_is_the_slice_of_the_whole(long_sound, first, length, hop):
         ("a.caf", "pcm_s16le", True),
         ("a.flac", "flac", True),
         ("a.mp3", "mp3", True),
+        ("a.opus", "libopus", True),
+        ("a.oga", "flac", True),
+        ("a.m4a", "alac", True),
         ("a.m4a", "aac", False),
         ("a.mka", "flac", False),
     ],
@@ -88,7 +91,17 @@ def test_each_format_gives_the_slice_and_seeks_where_that_is_exact(tmp_path, nam
         assert not part.notes
 
 
-@pytest.mark.parametrize("suffix", ["mp3", "flac"])
+def test_vorbis_is_entered_at_the_right_sample(tmp_path):
+    # Bursts make the encoder change between long and short blocks.
+    samples = sound(14, 44100) * (np.arange(14 * 44100) % 20000 < 3000)
+    path = encode(tmp_path / "a.ogg", [samples, samples], codec="vorbis")
+    with open_file(str(path), None, None, from_second=5) as stream:
+        assert stream.start == 5
+    part = mpeg7audio.describe(path, descriptors="waveform", time_range=(11, 13))
+    assert_is_slice(part, mpeg7audio.describe(path, descriptors="waveform"), 11, 13)
+
+
+@pytest.mark.parametrize("suffix", ["mp3", "flac", "opus"])
 @pytest.mark.parametrize("fault", ["joined", "damaged"])
 def test_a_fault_before_the_range_does_not_move_the_clock(tmp_path, suffix, fault):
     first, second = (
@@ -281,7 +294,7 @@ def test_a_list_of_file_objects_gives_results():
 
 
 def test_qc_takes_a_file_object():
-    assert "clipped" in mpeg7audio.qc(io.BytesIO(wave_bytes(tone(amplitude=2).clip(-1, 1)))).flags
+    assert mpeg7audio.qc(io.BytesIO(wave_bytes(noise() + 0.1))).flags == ("dc-offset",)
 
 
 def test_a_file_object_that_cannot_be_used_says_why(tmp_path):

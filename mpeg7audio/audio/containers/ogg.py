@@ -22,6 +22,8 @@ class Page(NamedTuple):
     flags: int
     stream: bytes
     number: int
+    # The samples up to the end of its last whole packet, or -1 if none ends in it.
+    granule: int
 
 
 def page_at(content: Splice, offset: int) -> Page | None:
@@ -35,7 +37,9 @@ def page_at(content: Splice, offset: int) -> Page | None:
     page = content.at(offset, length)
     if len(page) < length or _checksum(page[:22] + bytes(4) + page[26:]) != page[22:26]:
         return None
-    return Page(offset + length, page[5], page[14:18], int.from_bytes(page[18:22], "little"))
+    number = int.from_bytes(page[18:22], "little")
+    granule = int.from_bytes(page[6:14], "little", signed=True)
+    return Page(offset + length, page[5], page[14:18], number, granule)
 
 
 def _checksum(page: bytes) -> bytes:
@@ -54,6 +58,21 @@ def lacks_pages(content: Splice, start: int, stop: int) -> bool:
         numbers[page.stream] = page.number
         start = page.end
     return False
+
+
+def runs_evenly(content: Splice, stop: int, longest: int) -> bool:
+    """Whether all pages up to the one at `stop` are there, each at most `longest` samples long."""
+    place, number, granule = 0, 0, 0
+    while place <= stop:
+        page = page_at(content, place)
+        if page is None or page.number != number:
+            return False
+        if page.granule != -1:
+            if not 0 <= page.granule - granule <= longest:
+                return False
+            granule = page.granule
+        place, number = page.end, number + 1
+    return True
 
 
 def ogg_layout(content: Splice) -> Layout:
