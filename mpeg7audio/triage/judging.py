@@ -1,5 +1,6 @@
 """The flags and measures of a recording, from a description with its loudness and its survey."""
 
+import math
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 
@@ -18,6 +19,8 @@ from mpeg7audio.triage.spectrum import Cliff, cliff_in, mirrored_rate, rate_at
 
 FAMILIES = ("loudness", "survey")
 # Of each flag in each track. The counts in the table are of all.
+# Flat tops in quick succession are one event, which counts again after so many seconds.
+ONE_CLIP = 0.025
 MOST_LISTED = 100
 # In seconds. A longer run of zeros is a pause that was edited in.
 LONGEST_DROP_OUT = 2
@@ -162,7 +165,10 @@ class _Track:
         return all(side.max(initial=0) > least for side in sides)
 
     def _events(self, flag: str, events: list[ErrorEvent]) -> Iterator[Flag]:
-        if len(events) >= self.limits[flag]:
+        count = len(events)
+        if flag == "clipped":
+            count = sum(max(math.ceil((each.duration or 0) / ONE_CLIP), 1) for each in events)
+        if count >= self.limits[flag]:
             for event in events[:MOST_LISTED]:
                 start, length = float(event.start), float(event.duration or 0)
                 detail = f"{1000 * length:.1f} ms in channel {event.channel}"

@@ -25,6 +25,7 @@ from mpeg7audio.verbs.identity import checksum_of, checksum_of_blocks
 from mpeg7audio.verbs.inputs import as_input
 from mpeg7audio.verbs.measuring import describe_stream, describe_tracks
 from mpeg7audio.verbs.request import Request
+from mpeg7audio.verbs.selection import Selection
 from mpeg7audio.verbs.stamps import Stamp
 
 # Whatever takes audio also takes its description, in memory or on disk.
@@ -57,6 +58,14 @@ def as_description(
 
         return read_document(item.path)
     return describe_source(item, Request.of(options), sample_rate, jobs, until_sound=until_sound)
+
+
+def selected(
+    selection: Selection, source: Input, jobs: int | None, *, every: bool = True
+) -> Description:
+    """The source read or described, with the chosen series. `Selection` explains `every`."""
+    whole = as_description(source, {"descriptors": selection.families or None}, None, jobs)
+    return selection.chosen_from(with_words(whole, source), every=every)
 
 
 def with_words(description: Description, source: Input) -> Description:

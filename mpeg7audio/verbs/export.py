@@ -24,6 +24,7 @@ from mpeg7audio.tables.formats import Format, Origin, restore, store
 from mpeg7audio.tables.records import encodable
 from mpeg7audio.tables.vector_rows import Row, row_of
 from mpeg7audio.threads import Progress
+from mpeg7audio.verbs.describing import selected
 from mpeg7audio.verbs.inputs import SOUNDS, Batch
 from mpeg7audio.verbs.outputs import output_of
 from mpeg7audio.verbs.selection import Selection
@@ -169,7 +170,7 @@ def _file_name(source: Input) -> str:
 def _of_one(batch: Batch, layout: Format, selection: Selection, result: Exported) -> Pieces:
     """One input needs no worker and no spool."""
     batch.watch = None
-    (outcome,) = batch.outcomes(selection.description)
+    (outcome,) = batch.outcomes(partial(selected, selection))
     description = outcome.result()
     pieces = layout.pieces(Origin(_file_name(outcome.source)), description)
     result.add(outcome.file, bool(description.corrections))
@@ -212,7 +213,7 @@ def _with_distinct_places(inputs: list[Input]) -> list[Input]:
 def _spool(
     folder: str, layout: Format, selection: Selection, source: Input, threads: int
 ) -> tuple[str, bool]:
-    description = selection.description(source, threads, every=False)
+    description = selected(selection, source, threads, every=False)
     origin = Origin(_file_name(source), encodable(source.relative.replace(os.sep, "/")))
     try:
         with tempfile.NamedTemporaryFile(dir=folder, delete=False) as spool:

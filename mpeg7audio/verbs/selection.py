@@ -4,12 +4,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from mpeg7audio.batch.inputs import Input
 from mpeg7audio.description.description import Description, MissingDescriptorError, Segment
 from mpeg7audio.description.kinds import KINDS, MEASURES, is_measure_name, members
 from mpeg7audio.errors import InputError
 from mpeg7audio.options.describing import as_families
-from mpeg7audio.verbs.describing import as_description, with_words
 
 Tree = TypeVar("Tree", bound=Segment)
 
@@ -42,11 +40,6 @@ class Selection:
         if asked:
             as_families(asked)
         return cls(names, tuple(sorted(asked)), own)
-
-    def description(self, source: Input, jobs: int | None, *, every: bool = True) -> Description:
-        """The source read or described, with the chosen series."""
-        whole = as_description(source, {"descriptors": self.families or None}, None, jobs)
-        return self.chosen_from(with_words(whole, source), every=every)
 
     def chosen_from(self, whole: Description, *, every: bool) -> Description:
         """A description with the chosen series and all its segments.

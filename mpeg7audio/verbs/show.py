@@ -18,6 +18,7 @@ from mpeg7audio.options import verbs
 from mpeg7audio.options.option import takes
 from mpeg7audio.plots.summary import heading, summary_text, values_table
 from mpeg7audio.threads import Progress
+from mpeg7audio.verbs.describing import selected
 from mpeg7audio.verbs.inputs import SOUNDS, Batch, OneOrMany
 from mpeg7audio.verbs.outputs import output_for
 from mpeg7audio.verbs.selection import Selection
@@ -69,7 +70,7 @@ def show(
 
 
 def _summary(selection: Selection, source: Input, threads: int) -> str:
-    return summary_text(with_contents(selection.description(source, threads)))
+    return summary_text(with_contents(selected(selection, source, threads)))
 
 
 def _draw(
@@ -83,7 +84,7 @@ def _draw(
     output = output_for(source, destination, Receipted("show"), force)
     is_page, folder = suffix_of(output.path) in _PAGES, os.path.dirname(output.path)
     try:
-        description = with_contents(selection.description(source, threads))
+        description = with_contents(selected(selection, source, threads))
     except InputError as error:
         # A document that cannot be read is still a failure, but its page shows what is wrong.
         page = _page_of_unreadable(source, error) if is_page else None

@@ -168,3 +168,7 @@ def test_a_lossy_source_shows_in_a_recording_that_is_joined_from_pieces(tmp_path
 @pytest.mark.parametrize("frequency", [100, 440, 997, 1000, 4410, 11025])
 def test_a_tone_that_meets_its_own_peak_again_and_again_is_not_clipped(tmp_path, frequency):
     assert inspected(tmp_path, 0.5 * np.sin(2 * np.pi * frequency * TIMES)).clips == 0
+
+
+def test_sound_that_is_clipped_without_a_break_is_clipped():
+    assert "clipped" in mpeg7audio.qc(tone(amplitude=2).clip(-1, 1), 44100).flags

@@ -101,7 +101,10 @@ def test_the_estimator_takes_and_explains_every_training_option():
 
 def attempt(verb, arguments, options):
     try:
-        getattr(mpeg7audio, verb)(*arguments, **{"jobs": 1, **options})
+        if verb == "read_parts":
+            next(mpeg7audio.read_parts(*arguments, **options))
+        else:
+            getattr(mpeg7audio, verb)(*arguments, **{"jobs": 1, **options})
     except Mpeg7AudioError as error:
         assert "unexpectedly" not in str(error), (arguments, options)  # noqa: PT017
 
