@@ -19,9 +19,9 @@ from mpeg7audio.triage.spectrum import Cliff, cliff_in, mirrored_rate, rate_at
 
 FAMILIES = ("loudness", "survey")
 # Of each flag in each track. The counts in the table are of all.
+MOST_LISTED = 100
 # Flat tops in quick succession are one event, which counts again after so many seconds.
 ONE_CLIP = 0.025
-MOST_LISTED = 100
 # In seconds. A longer run of zeros is a pause that was edited in.
 LONGEST_DROP_OUT = 2
 # So is one over this length, unless the sound on both sides has this share of the mean power.

@@ -6,7 +6,7 @@ import pytest
 
 import mpeg7audio
 from mpeg7audio.audio.decoder import open_file
-from tests.recordings import encode, noise, write_wave
+from tests.recordings import encode, noise, tone, write_wave
 
 RATE, SECONDS = 44100, 6
 TIMES = np.arange(RATE * SECONDS) / RATE
