@@ -80,8 +80,10 @@ def _content_at(path: str) -> Iterator[Splice]:
     if not stat.S_ISREG(status.st_mode):
         raise InputError(path, "is not a regular file")
     with open(path, "rb", buffering=0) as file:
-        is_small = status.st_size <= SMALL_BYTES
-        yield Splice(io.BytesIO(file.read()) if is_small else file, range(status.st_size))
+        content = Splice(file, range(status.st_size))
+        if content.size <= SMALL_BYTES:
+            content = Splice(io.BytesIO(content.read()), range(content.size))
+        yield content
 
 
 def _refuse_other_kinds(path: str, content: Splice) -> None:

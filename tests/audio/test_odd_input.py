@@ -110,6 +110,8 @@ def test_a_failure_in_any_read_stops_the_work(
     if name == "a.ogg":
         link = encode(tmp_path / "b.opus", noise(1), 48000)
         path.write_bytes(path.read_bytes() + link.read_bytes())
+    # A small file would be read in one step, and none of the reads would be FFmpeg's.
+    monkeypatch.setattr(decoder, "SMALL_BYTES", 0)
     reads = fail_reading(monkeypatch, failure, at=None)
     describe(path, descriptors="power")
     assert sum(count > 20_000 for count in reads) > 0
