@@ -8,6 +8,7 @@ Speech must be lossless. FFmpeg spoils the copies and is the reference for loudn
 """
 
 import argparse
+import hashlib
 import re
 import subprocess
 import tempfile
@@ -43,10 +44,18 @@ def save(path, sound, rate):
     return path
 
 
+def distinct(paths):
+    """Games ship one file under several names. Only the first of each content counts."""
+    first_of = {}
+    for path in paths:
+        first_of.setdefault(hashlib.sha256(path.read_bytes()).digest(), path)
+    return list(first_of.values())
+
+
 def clean_sounds(music, speech, count):
     """Each is a name, channels by samples with no DC and a peak of -3 dB, and a rate."""
     pieces = sorted(path for folder in music for path in Path(folder).rglob("*.ogg"))
-    pieces = [path for path in pieces if path.stat().st_size > 800_000]
+    pieces = distinct(path for path in pieces if path.stat().st_size > 800_000)
     for path in pieces[:: max(len(pieces) // count, 1)][:count]:
         try:
             sound = decoded(path, 2, "-ss", 8, "-t", SECONDS, "-af", SPEED_UP)
@@ -56,7 +65,7 @@ def clean_sounds(music, speech, count):
             sound -= sound.mean(axis=1, keepdims=True)
             yield path.name, 0.7 * sound / np.abs(sound).max(), MUSIC_RATE
     for folder in speech:
-        clips = sorted(Path(folder).rglob("*.wav"))
+        clips = distinct(sorted(Path(folder).rglob("*.wav")))
         for path in clips[:: max(len(clips) * 3 * len(speech) // count, 1)]:
             with wave.open(str(path)) as file:
                 rate = file.getframerate()
@@ -78,7 +87,9 @@ def spoilt(sound, rate, clean, folder, chance, number):
     # One sample in 500 passes the ceiling, which is full scale or is turned down afterwards.
     clipped = np.clip(sound / np.quantile(np.abs(sound), 0.998), -1, 1)
     yield "clipped", save(path, clipped * (1, 0.5)[number % 2], rate)
-    holed, loud = sound.copy(), np.flatnonzero(np.abs(sound[0, : -rate // 2]) > 0.05)
+    # A word may be spoken so late in its clip that nothing before is as loud as usual.
+    early = np.abs(sound[0, : -rate // 2])
+    holed, loud = sound.copy(), np.flatnonzero(early >= min(0.05, early.max()))
     holed[:, chance.choice(loud) :][:, : round((0.005, 0.02, 0.2)[number % 3] * rate)] = 0
     yield "drop-out", save(path, holed, rate)
     yield "too-quiet", save(path, sound * 10 ** (-30 / 20), rate)

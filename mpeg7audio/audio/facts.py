@@ -22,9 +22,11 @@ _WAVPACK_DSD = 1 << 31
 
 def origin_of(opened: Demuxed) -> float | None:
     """The time stamp at which a player starts. None if that is simply the track's own start."""
-    start = opened.container.start_time
-    others = [each for each in opened.container.streams if not _is_cover(each)]
-    return None if start is None or len(others) < 2 else start / av.time_base
+    start, streams = opened.container.start_time, opened.container.streams
+    if start is None or len(streams) < 2:
+        return None
+    others = [each for each in streams if not _is_cover(each)]
+    return None if len(others) < 2 else start / av.time_base
 
 
 def promised_seconds(opened: Demuxed) -> float | None:
@@ -66,7 +68,7 @@ def _stated_seconds(opened: Demuxed) -> float | None:
 def media_of(opened: Demuxed, size: int) -> Media:
     """The format, as far as the headers give it. `size` is that of the whole file."""
     container, stream = opened.container, opened.stream
-    codec = stream.codec_context.codec.canonical_name
+    codec = opened.codec
     has_others = origin_of(opened) is not None
     return Media(
         file_format=_file_format(opened),

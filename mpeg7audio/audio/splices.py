@@ -20,6 +20,9 @@ class Splice:
 
     def at(self, offset: int, count: int) -> bytes:
         """Up to `count` bytes from `offset`."""
+        if len(self._pieces) == 1 and min(offset, count) >= 0:
+            # Most splices are one range, and a short file is read in dozens of small steps.
+            return self._content(self._pieces[0][offset : offset + count])
         return b"".join(map(self._content, self._between(offset, offset + count)))
 
     def part(self, start: int, stop: int | None = None) -> "Splice":
@@ -32,6 +35,10 @@ class Splice:
         for piece in pieces:
             found += [piece] if isinstance(piece, bytes) else self._between(piece.start, piece.stop)
         return Splice(self._file, *found)
+
+    def blocks(self) -> Iterator[bytes]:
+        """All of it, a little at a time."""
+        return (self.at(first, SEARCH_BYTES) for first in range(0, self.size, SEARCH_BYTES))
 
     def places_of(self, pattern: bytes, start: int = 0, stop: int | None = None) -> Iterator[int]:
         """Each place from `start` to `stop` at which `pattern` begins."""
@@ -70,5 +77,11 @@ class Splice:
     def _content(self, piece: Piece) -> bytes:
         if isinstance(piece, bytes):
             return piece
+        if not piece:
+            return b""
         self._file.seek(piece.start)
-        return self._file.read(len(piece))
+        content = self._file.read(len(piece))
+        # A caller's unbuffered stream may give less than it has.
+        while len(content) < len(piece) and (more := self._file.read(len(piece) - len(content))):
+            content += more
+        return content

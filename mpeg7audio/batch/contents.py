@@ -10,6 +10,8 @@ import xxhash
 from mpeg7audio.files import StrPath
 
 _BLOCK = 1 << 18
+# The system's allocator maps a larger block anew for each read.
+_HASHED_BLOCK = 120 << 10
 _SECTOR = 512
 
 State = tuple[int, int, int]
@@ -31,10 +33,11 @@ def _blocks(path: StrPath, length: int = _BLOCK) -> Iterator[bytes]:
 
 def content_digest(path: StrPath) -> str:
     """The size and a hash of every byte. XXH3 runs at ten times the speed of SHA-256."""
-    digest, size = xxhash.xxh3_64(), 0
-    for block in _blocks(path):
-        digest.update(block)
-        size += len(block)
+    with open(path, "rb", buffering=0) as file:
+        digest, size = xxhash.xxh3_64(), 0
+        while block := file.read(_HASHED_BLOCK):
+            digest.update(block)
+            size += len(block)
     return f"{size}-{digest.hexdigest()}"
 
 

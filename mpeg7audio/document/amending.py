@@ -14,11 +14,13 @@ from fractions import Fraction
 
 from mpeg7audio.description.description import Segment
 from mpeg7audio.description.media import Creation
+from mpeg7audio.description.time_range import TimeRange
 from mpeg7audio.document.dialects.namespaces import edition_of
 from mpeg7audio.document.names import MEDIAINFO_NAMESPACE, NAMESPACES
 from mpeg7audio.document.parsing import BLOCK, file_blocks, load_blocks
 from mpeg7audio.document.reading.carrying import Carrier
 from mpeg7audio.document.reading.creation import read_creation
+from mpeg7audio.document.reading.metadata import metadata_element, read_metadata
 from mpeg7audio.document.reading.segments import main_segment
 from mpeg7audio.document.timing import Clock, Span
 from mpeg7audio.document.tree import Element, children, find, name_of
@@ -35,7 +37,10 @@ MOST_MARKUP = 256 << 20
 IN_MEMORY = 8 << 20
 
 _STANDARD, _DIALECT = NAMESPACES[2004].encode(), MEDIAINFO_NAMESPACE.encode()
-_NUMBERS = re.compile(rb"\d[-+.\deE\s]{1000,}\d")
+_LONG_LIST = 1000
+_NUMBERS = re.compile(rb"\d[-+.\deE\s]{%d,}\d" % _LONG_LIST)
+_AROUND_DIGITS = b"-+.eE \t\r\n"
+_IN_LISTS = b"0123456789" + _AROUND_DIGITS
 # A list is replaced by a number, which the schema takes for one. It is random, so that no document
 # can imitate it, and ends in the place and the length of the list.
 _STAND_IN = b"1%030d" % int.from_bytes(os.urandom(12))
@@ -89,12 +94,16 @@ class Amendment:
         self.span = Span(Fraction(0))
         with suppress(ValueError):
             self.span = Clock().stated(self._main, Fraction(0)) or self.span
+        self.time_range = None
+        with suppress(ValueError):
+            settings = read_metadata(metadata_element(self._draft.root)).settings
+            self.time_range = TimeRange.stated_in(settings)
 
     def _markup(self) -> bytes:
         blocks, size = [], 0
         try:
             for block in file_blocks(self.path):
-                blocks.append(_NUMBERS.sub(self._put_aside, block))
+                blocks.append(b"<".join(map(self._without_lists, block.split(b"<"))))
                 size += len(blocks[-1])
                 if size > MOST_MARKUP:
                     raise InputError(
@@ -106,9 +115,23 @@ class Amendment:
             raise InputError(self.path, error) from error
         return b"".join(blocks)
 
-    def _put_aside(self, numbers: re.Match[bytes]) -> bytes:
+    def _without_lists(self, piece: bytes) -> bytes:
+        """What lies between one `<` and the next, with stand-ins for its long lists."""
+        if len(piece) < _LONG_LIST:
+            return piece
+        tag, bracket, text = piece.rpartition(b">")
+        numbers = text.strip(_AROUND_DIGITS)
+        if len(numbers) < _LONG_LIST or numbers.translate(None, _IN_LISTS):
+            return _NUMBERS.sub(lambda found: self._put_aside(found[0]), piece)
+        # Nearly every list is all of its text, which takes a tenth of the pattern's time to see.
+        first = len(text) - len(text.lstrip(_AROUND_DIGITS))
+        return (
+            tag + bracket + text[:first] + self._put_aside(numbers) + text[first + len(numbers) :]
+        )
+
+    def _put_aside(self, numbers: bytes) -> bytes:
         place = self._lists.tell()
-        return b"%b%015d%09d" % (_STAND_IN, place, self._lists.write(numbers[0]))
+        return b"%b%015d%09d" % (_STAND_IN, place, self._lists.write(numbers))
 
     def _new_segment(self) -> Element:
         entity = add(self._draft.root, "Description", xsi_type="ContentEntityType")
@@ -125,18 +148,19 @@ class Amendment:
     def set_parts(self, parts: Sequence[Segment]) -> bool:
         """Put in segments that share one `criteria`, in place of any that have it already.
 
-        Their times count from the start of the main segment. Gives whether that changes anything.
+        Their times count from the start of the recording. Gives whether that changes anything.
         """
         criteria = parts[0].criteria
         earlier = [
             each for each in children(self._main, TEMPORAL) if each.get("criteria") == criteria
         ]
         decomposition = add(self._main, TEMPORAL, None, {"criteria": criteria})
-        writer = SegmentWriter(self._draft, Times(self.span.start, Fraction(0)), 1)
+        start = (self.time_range or TimeRange()).start
+        writer = SegmentWriter(self._draft, Times(self.span.start - start, start), 1)
         for part in parts:
-            writer.write(Placed(part, add_part(decomposition), None), Fraction(0))
+            writer.write(Placed(part, add_part(decomposition), None), start)
         writer.finish()
-        whole = Segment(Fraction(0), self.span.duration)
+        whole = Segment(start, self.span.duration)
         Division(whole, criteria, decomposition, list(parts)).state_coverage()
         is_same = [_content(each) for each in earlier] == [_content(decomposition)]
         for element in [decomposition] if is_same else earlier:

@@ -1,15 +1,13 @@
-"""The descriptors that a user asks to export or see."""
+"""The descriptors that a user asks to read, export or see."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from typing import TypeVar
 
-from mpeg7audio.batch.inputs import Input
 from mpeg7audio.description.description import Description, MissingDescriptorError, Segment
 from mpeg7audio.description.kinds import KINDS, MEASURES, is_measure_name, members
 from mpeg7audio.errors import InputError
 from mpeg7audio.options.describing import as_families
-from mpeg7audio.verbs.describing import as_description, with_words
 
 Tree = TypeVar("Tree", bound=Segment)
 
@@ -43,13 +41,11 @@ class Selection:
             as_families(asked)
         return cls(names, tuple(sorted(asked)), own)
 
-    def description(self, source: Input, jobs: int | None, *, every: bool = True) -> Description:
-        """The source read or described, with the chosen series and all its segments.
+    def chosen_from(self, whole: Description, *, every: bool) -> Description:
+        """A description with the chosen series and all its segments.
 
         It must hold `every` descriptor that was named, or else at least one.
         """
-        whole = as_description(source, {"descriptors": self.families or None}, None, jobs)
-        whole = with_words(whole, source)
         if not self.names or "all" in self.names:
             return whole
         wanted = {

@@ -26,6 +26,7 @@ CALLS = {
     "annotate": (["a.xml"], {"metadata": "a.csv"}),
     "qc": (["a.wav"], {}),
     "read": (["a.xml"], {}),
+    "read_parts": (["a.xml"], {}),
     "rescale": (["a.xml"], {"scale": 2}),
     "validate": (["a.xml"], {}),
     "repair": (["a.xml"], {"output": "out/"}),
@@ -100,7 +101,10 @@ def test_the_estimator_takes_and_explains_every_training_option():
 
 def attempt(verb, arguments, options):
     try:
-        getattr(mpeg7audio, verb)(*arguments, **{"jobs": 1, **options})
+        if verb == "read_parts":
+            next(mpeg7audio.read_parts(*arguments, **options))
+        else:
+            getattr(mpeg7audio, verb)(*arguments, **{"jobs": 1, **options})
     except Mpeg7AudioError as error:
         assert "unexpectedly" not in str(error), (arguments, options)  # noqa: PT017
 
