@@ -26,6 +26,8 @@ OTHER_SPEEDS = (1.02, 0.98, 1.04, 0.96)
 AT_ONCE, SAMPLE = 16, 4
 # Places to check for each turn: in a short query, and the fewest in a long one.
 MOST_WANTED, LEAST_WANTED, WANTED_IN_ALL = 16, 2, 500
+# The most for a query at its own speed, unless those give a clean match.
+MOST_WANTED_IN_NOISE = 160
 # The same for places that are sure.
 LEAST_SURE, SURE_IN_ALL = 100, 100_000
 
@@ -40,9 +42,11 @@ DUPLICATES_HOURS = 12
 
 # The evidence must pass what chance reaches in so many tries by the first margin. A part of both
 # sounds needs the second more, since it may be a few bars that two tunes happen to share.
-MARGIN, MARGIN_OF_A_PART = 2.6, 1.2
+MARGIN, MARGIN_OF_A_PART = 2.25, 1.55
 # A match that is free to choose its speed has so many times the tries, as has one free in length.
 SPEEDS_TRIED, LENGTHS_TRIED = 20, 20
+# Like music is also more alike at some other speed than chance makes it, so that needs this more.
+MARGIN_OFF_SPEED = 1.0
 # A seed is followed if its forecast is this share of the least evidence.
 PROMISING = 0.8
 # A part of both sounds must last this many frames, about 2 s, or this share of the shorter.
@@ -74,7 +78,12 @@ class Finder:
         count = len(self.outlines.blocks)
         search = _Search(self, query, count, jobs)
         turns = turns_of(query, 1)
-        search.check(search.scanned([Stretch(each, 1) for each in _split(turns, AT_ONCE)]))
+        stretches = [Stretch(each, 1) for each in _split(turns, AT_ONCE)]
+        nominees = search.scanned(stretches, MOST_WANTED_IN_NOISE)
+        best, others = nominees.best_and_others(MOST_WANTED * len(turns))
+        search.check(best)
+        if not search.explains(Stretch(turns, 1)):
+            search.check(others)
         work = len(OTHER_SPEEDS) * len(turns) * max(count, 1)
         share = max(SPEEDS_WORK, SPEEDS_HOURS * HOUR * len(turns)) / work
         speeds = _other_speeds(query)
@@ -149,9 +158,9 @@ class _Search:
         self._followed: dict[int, Array] = defaultdict(lambda: np.empty((0, len(Path._fields))))
         self._settled: Found = defaultdict(list)
 
-    def scanned(self, stretches: list[Stretch]) -> Nominees:
+    def scanned(self, stretches: list[Stretch], most_wanted: int = MOST_WANTED) -> Nominees:
         """The places that are worth a check."""
-        wanted = int(np.clip(WANTED_IN_ALL // self._turns, LEAST_WANTED, MOST_WANTED))
+        wanted = int(np.clip(WANTED_IN_ALL // self._turns, LEAST_WANTED, most_wanted))
         most = max(SURE_IN_ALL // self._turns, LEAST_SURE)
         return Nominees.joined(
             [
@@ -212,9 +221,11 @@ class _Search:
     def _least(self, speed: float, tries: int) -> float:
         """The evidence that a match needs, if each place in the index had so many tries."""
         tries *= self._queries * max(len(self._finder.outlines.blocks), HOUR) * SHIFTS
+        margin = MARGIN
         if _is_off_speed(speed):
             tries *= SPEEDS_TRIED
-        return self._finder.threshold * (math.sqrt(2 * math.log(tries)) + MARGIN)
+            margin += MARGIN_OFF_SPEED
+        return self._finder.threshold * (math.sqrt(2 * math.log(tries)) + margin)
 
     def _is_known(self, owner: int, near: Line) -> bool:
         if owner not in self._followed:

@@ -17,6 +17,7 @@ from mpeg7audio.retrieval.identifying.evidence import (
     FULL_ENERGY,
     MOMENT_FRAMES,
     evidence,
+    fine,
     sounding_moments,
 )
 from mpeg7audio.retrieval.identifying.fingerprint import FRAME_TICKS, Fingerprint, Frames
@@ -27,8 +28,8 @@ PIECE_FRAMES, JUDGED_FRAMES = 128, 2000
 # A nominated place is tried at these ticks and speeds beside its own. Following tries the ticks.
 NEARBY_TICKS = np.arange(-4, 5)
 NEARBY_SPEEDS = np.array([0, -0.005, 0.005, -0.01, 0.01])
-# Another speed than 1 must be this much better.
-SPEED_PENALTY = 0.98
+# Another speed than 1 must give this much more correlation.
+SPEED_PENALTY = 0.025
 # Under 2 s, a sound at another speed cannot be told from the same word or call made again.
 FRAMES_FOR_A_SPEED = 66
 # A match lasts while its moments agree by more than this share of its seed's, within these bounds.
@@ -107,8 +108,8 @@ class Pair:
         speeds = near.speed + NEARBY_SPEEDS if stop - first >= FRAMES_FOR_A_SPEED else np.ones(1)
         centred = Line(middle, float(near.ticks(np.array(middle))), 1)
         steps = (np.arange(first, stop) - middle) * FRAME_TICKS / speeds[:, np.newaxis]
-        sums, _ = self._sums(theirs, centred.tick + steps)
-        sums *= np.where(abs(speeds - 1) < 1e-6, 1, SPEED_PENALTY)[:, np.newaxis]
+        sums, energy = self._sums(fine(theirs), centred.tick + steps)
+        sums[abs(speeds - 1) > 1e-6] -= SPEED_PENALTY * np.sqrt(energy * np.vdot(theirs, theirs))
         speed, shift = np.unravel_index(sums.argmax(), sums.shape)
         line = Line(middle, centred.tick + NEARBY_TICKS[shift], float(speeds[speed]))
         ours = self._query.rows(np.rint(line.ticks(np.arange(first, stop))).astype(int))

@@ -18,6 +18,7 @@ from mpeg7audio.retrieval.identifying.outlines import (
     BLOCK_TICKS,
     LEAST_LENGTH,
     STORED_LENGTH,
+    TERMS,
     blocks_at,
 )
 from mpeg7audio.threads import map_in_threads
@@ -26,7 +27,9 @@ SHIFT_TICKS = 6
 SHIFTS = BLOCK_TICKS // SHIFT_TICKS
 IN_A_ROW = 3
 # Sums are in deviations of unrelated sound. Those over the second are not the work of chance.
-LEAST_SUM, SURE_SUM = 4.8, 7.0
+LEAST_SUM, SURE_SUM = 4.5, 7.0
+# A step of the query is divided by its length, plus 1, to this exponent.
+EVENING = 1.3
 # Blocks that stay in the cache with their products, and blocks that a thread takes at once.
 _CACHED, _TASK = 512, 1 << 14
 
@@ -44,6 +47,13 @@ class Nominees(NamedTuple):
         """All of them, in order."""
         empty = cls(np.empty(0, int), np.empty(0), np.empty(0), np.empty(0))
         return cls(*map(np.concatenate, zip(empty, *parts, strict=True)))
+
+    def best_and_others(self, count: int) -> tuple["Nominees", "Nominees"]:
+        """So many of the best, with all that are sure, and the rest."""
+        is_best = self.sums > SURE_SUM
+        is_best[np.argsort(-self.sums, kind="stable")[:count]] = True
+        best, others = ([each[chosen] for each in self] for chosen in (is_best, ~is_best))
+        return Nominees(*best), Nominees(*others)
 
 
 class Stretch(NamedTuple):
@@ -65,7 +75,7 @@ def scan(
     """For each turn, the `wanted` best places, and the sure ones up to `most`."""
     turns = stretch.turns
     places = SHIFT_TICKS * np.arange(SHIFTS * turns.start, SHIFTS * (turns.stop + IN_A_ROW - 1))
-    shifted = blocks_at(query, places, stretch.speed)
+    shifted = _evened(blocks_at(query, places, stretch.speed))
     energies = _along_rows(np.einsum("sw,sw->s", shifted, shifted)[:, np.newaxis], across=0)
     lengths = np.sqrt(np.maximum(energies.reshape(-1, SHIFTS).max(axis=1), LEAST_LENGTH**2))
     deviations = lengths * np.float32(STORED_LENGTH / math.sqrt(BLOCK_SIZE))
@@ -84,6 +94,15 @@ def scan(
     best = _likenesses(shifted, blocks, rows, block).argmax(axis=0)
     ticks = (places[rows] + BLOCK_TICKS * best) / stretch.speed
     return Nominees(block + best, ticks, np.full(len(kept), stretch.speed), sums[kept])
+
+
+def _evened(blocks: Array) -> Array:
+    """A query in which all steps and terms count about alike. Speech over it swells some."""
+    steps = blocks.reshape(-1, TERMS)
+    steps = steps / (np.linalg.norm(steps, axis=1, keepdims=True) + 1) ** EVENING
+    steps /= np.sqrt((steps**2).mean(axis=0) + 1e-5)
+    evened: Array = steps.reshape(blocks.shape)
+    return evened
 
 
 def _along_rows(products: Array, across: int = 1) -> Array:
