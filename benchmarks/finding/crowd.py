@@ -15,6 +15,7 @@ from benchmarks.finding.material import RATE, music, talks
 from benchmarks.real.store import debian
 
 SPEEDS = (1, 1.13, 0.88, 1.28, 0.78, 1.45)
+MUSIC = ("games/wesnoth", "games/hedgewars", "games/supertux2")
 SPEECH = ("festival", "games/fillets-ng/sound")
 RECORDING_SECONDS = 600
 
@@ -22,7 +23,7 @@ RECORDING_SECONDS = 600
 def _sounds():
     """Recordings of about ten minutes."""
     parts = []
-    for _, _, samples in music(tuning=True):
+    for _, samples in music(MUSIC):
         parts.append(samples)
         if sum(map(len, parts)) >= RECORDING_SECONDS * RATE:
             yield np.concatenate(parts)

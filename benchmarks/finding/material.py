@@ -1,6 +1,9 @@
 """Real music and speech from Debian, split into what set the constants and what did not."""
 
 import re
+import zipfile
+from contextlib import suppress
+from itertools import chain
 
 import av
 import numpy as np
@@ -13,16 +16,16 @@ PIECE_SECONDS = 100
 
 # Folders of music, and of speech in short files, by whether they are for tuning.
 MUSIC = {
-    True: ["games/wesnoth", "games/hedgewars", "games/supertux2"],
-    False: [
-        *("games/warzone2100", "games/singularity", "games/etr", "games/frozen-bubble"),
-        *("games/lincity-ng", "games/xmoto", "games/asc", "games/megaglest", "games/flare"),
-        "scummvm/drascula/audio",
+    True: [
+        *("games/wesnoth", "games/hedgewars", "games/supertux2", "games/warzone2100"),
+        *("games/singularity", "games/etr", "games/frozen-bubble", "games/lincity-ng"),
+        *("games/xmoto", "games/asc", "games/megaglest", "games/flare", "scummvm/drascula/audio"),
     ],
+    False: ["games/nexuiz", "games/ufoai", "games/neverball", "hyperrogue", "freedroidrpg"],
 }
 SPEECH = {
-    True: ["festival"],
-    False: ["asterisk/sounds/fr_CA_f_June", "asterisk/sounds/it_IT_m_Carlo"],
+    True: ["festival", "asterisk/sounds/fr_CA_f_June", "asterisk/sounds/it_IT_m_Carlo"],
+    False: ["asterisk/sounds/es_MX_f_Allison"],
 }
 # What is spoken over the music, and between the tracks of a broadcast.
 PRESENTER = {True: "asterisk/sounds/en_US_f_Allison", False: "asterisk/sounds/ru_RU_f_IvrvoiceRU"}
@@ -37,20 +40,24 @@ def _files(folder, *suffixes):
     return sorted(path for path in found if not _LEFT_OUT.search(str(path.relative_to(debian()))))
 
 
-def music_files(tuning):
-    """Each piece once, however many copies its game has."""
-    files = [path for each in MUSIC[tuning] for path in _files(each, ".ogg", ".opus", ".mp3")]
-    by_size = {path.stat().st_size: path for path in files}
-    return [path for size, path in by_size.items() if size > 800_000]
+def _music_in(folder):
+    """Files of music, also inside a game's archives, each with its size."""
+    for path in _files(folder, ".ogg", ".opus", ".mp3"):
+        yield path.stat().st_size, path
+    for archive in map(zipfile.ZipFile, _files(folder, ".pk3")):
+        for member in archive.infolist():
+            if member.filename.endswith(".ogg"):
+                yield member.file_size, zipfile.Path(archive, member.filename)
 
 
-def music(tuning, seconds=None):
-    """Each file's number, its path and its samples. FFmpeg refuses one of Debian's files."""
-    for number, path in enumerate(music_files(tuning)):
-        try:
-            yield number, path, decode(str(path), RATE, seconds=seconds)
-        except av.FFmpegError:
-            continue
+def music(folders, seconds=None):
+    """The name and the samples of each piece, however many copies of it its game has."""
+    by_size = dict(chain.from_iterable(map(_music_in, folders)))
+    files = [path for size, path in by_size.items() if size > 800_000]
+    for number, path in enumerate(files):
+        # FFmpeg refuses one of Debian's files.
+        with suppress(av.FFmpegError), path.open("rb") as file:
+            yield f"{number}-{path.stem}".replace(" ", "_"), decode(file, RATE, seconds=seconds)
 
 
 def speech_files(folder):
@@ -71,9 +78,9 @@ def talks(folder, seconds):
 @cached
 def search_pieces(tuning):
     """Pairs of a name and samples: the start of each piece of music, and some talks."""
-    for number, path, samples in music(tuning, PIECE_SECONDS):
+    for name, samples in music(MUSIC[tuning], PIECE_SECONDS):
         if len(samples) > 30 * RATE:
-            yield f"{number}-{path.stem}".replace(" ", "_"), samples
+            yield name, samples
     for folder in SPEECH[tuning]:
         for number, talk in zip(range(SPEECH_PIECES), talks(folder, PIECE_SECONDS), strict=False):
             yield f"talk-{number}-{folder.split('/')[-1]}", talk[: PIECE_SECONDS * RATE]
