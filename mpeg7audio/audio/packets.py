@@ -8,6 +8,7 @@ from typing import Any
 import av
 
 from mpeg7audio.audio.clock import STEP, Lost, Stamped
+from mpeg7audio.audio.containers.flac_frames import HEADER_BYTES, first_sample
 from mpeg7audio.audio.containers.layout import starts_known_format
 from mpeg7audio.audio.containers.loose_tags import after_tags
 from mpeg7audio.audio.containers.mpeg_audio import frame_bytes
@@ -51,7 +52,7 @@ class Packets:
         opened = self._opened
         decoder, unit = opened.stream.codec_context, float(opened.stream.time_base or 0)
         is_stamped, is_numbered = self.is_stamped, opened.form in _NUMBERED
-        is_mp3 = opened.form == "mp3"
+        is_mp3, is_flac = opened.form == "mp3", opened.form == "flac"
         lost: list[Lost] = []
         last = expected = None
         for packet in self._demuxed():
@@ -67,6 +68,8 @@ class Packets:
                     break
                 if frames is None and packet.size:
                     lost.append(self._loss(packet, packet.size))
+                    if is_flac and expected is None:
+                        expected = self._flac_stamp(packet)
                     self._refused += bytes(packet)[: MOST_BYTES - len(self._refused)]
                     continue
                 frames = []
@@ -84,9 +87,11 @@ class Packets:
                     frame.sample_rate = decoder.sample_rate
                 stamp = frame.pts * unit if is_stamped and frame.pts is not None else None
                 seconds = frame.samples / frame.sample_rate
+                if is_flac:
+                    stamp = self._flac_stamp(packet) if frame is frames[0] else expected
                 if is_numbered and stamp is not None:
                     if expected is not None and stamp > expected + seconds / 2:
-                        lost.append(Lost(stamp - expected))
+                        lost = [Lost(stamp - expected)]
                     expected = stamp + seconds
                 # What a decoder still holds at the end came before any loss.
                 if lost and packet.size:
@@ -107,6 +112,13 @@ class Packets:
                 self.next_file = following
         self.lost_all = bool(lost) and last is None
         self.last_loss = sum(each.seconds for each in lost) if lost else None
+
+    def _flac_stamp(self, packet: Packet) -> float | None:
+        """Near damage FFmpeg joins frames into one packet, and gives it the wrong one's stamp."""
+        decoder = self._opened.stream.codec_context
+        header = bytes(memoryview(packet)[:HEADER_BYTES]) if packet.size else b""
+        sample = first_sample(header, decoder.extradata or b"")
+        return None if sample is None else sample / decoder.sample_rate
 
     def _demuxed(self) -> Iterator[Packet | Lost]:
         packets = self._opened.container.demux(self._opened.stream)

@@ -23,7 +23,7 @@ OUTDATED = "of format 1 will be compared with only 19 s of a query, until indexe
 @format_flag("json", meaning="json prints one line for each query.")
 @flags(*searching.SEARCH)
 def command(index: str, queries: tuple[str, ...], form: str, **options: Any) -> None:
-    """Find similar sounds, the source of an excerpt, or duplicates.
+    """Find similar sounds, every occurrence of a sound, or duplicates.
 
     QUERY is a recording, a description, or a folder of them.
 

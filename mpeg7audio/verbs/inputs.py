@@ -177,5 +177,7 @@ def _listed(given: object, number: int, objects: tuple[type, ...]) -> str | Inpu
     if given is None or not isinstance(given, objects):
         if hasattr(given, "descriptors"):
             raise UsageError("this takes files; write the description, and give its name")
+        if hasattr(given, "__array__"):
+            raise UsageError("this takes no samples; give what `describe` makes of them")
         raise UsageError(f"an input cannot be {given!r:.60}")
     return as_input(given, number)

@@ -177,9 +177,11 @@ def test_strict_fails_on_damage_each_time_and_keeps_the_description(cli, tmp_pat
         describe(path, strict=True)
 
 
-def test_a_flac_that_has_lost_bytes_is_damaged_whatever_its_stamps_do(tmp_path):
+def test_a_flac_that_has_lost_bytes_is_damaged_and_keeps_its_later_times(tmp_path):
     path = encode(tmp_path / "a.flac", noise(1, 16000), 16000)
-    content = path.read_bytes()
-    for place in range(len(content) - 26000, len(content) - 20000, 450):
+    content, whole = path.read_bytes(), describe(path)["power"].values
+    for place in range(len(content) - 27000, len(content) - 9000, 900):
         path.write_bytes(content[:place] + content[place + 500 :])
-        assert "damagedPlaces" in describe(path).settings
+        found = describe(path)
+        assert "damagedPlaces" in found.settings
+        assert found["power"].values[95:] == pytest.approx(whole[95:])

@@ -1,5 +1,6 @@
 """All the sound of a file: its sections, links, tracks and channels."""
 
+import re
 import struct
 
 import numpy as np
@@ -7,6 +8,7 @@ import pytest
 
 import mpeg7audio
 from mpeg7audio import InputError
+from mpeg7audio.audio.containers import ogg
 from tests.recordings import chunk, encode, id3, noise, tone, wave_bytes, write_wave
 
 RATE = 44100
@@ -217,3 +219,18 @@ def test_every_file_that_was_tried_and_skipped_is_named(cli, tmp_path):
     run = cli("describe", "in", "-o", "out")
     assert "2 described" in run.out
     assert all(f"master.00{number}: is not in a known" in run.err for number in range(5))
+
+
+def test_vorbis_headers_that_are_repeated_before_the_sound_are_passed_over(tmp_path):
+    path = encode(tmp_path / "a.ogg", [noise(1, 44100)] * 2, codec="vorbis")
+    whole, content = describe(path), path.read_bytes()
+    first, second, third, *_ = (found.start() for found in re.finditer(b"OggS", content))
+    pages = content[first:second], content[second:third]
+    lengths = b"".join(page[27 : 27 + page[26]] for page in pages)
+    rest = bytes([len(lengths)]) + lengths + b"".join(page[27 + page[26] :] for page in pages)
+    start = pages[1][:22]
+    again = start + ogg._checksum(start + bytes(4) + rest) + rest
+    path.write_bytes(content[:third] + again + content[third:])
+    found = describe(path, descriptors="power")
+    assert (found.notes, found.duration) == ((), whole.duration)
+    assert found["power"].values == pytest.approx(whole["power"].values)

@@ -10,11 +10,14 @@ from random import Random
 
 import numpy as np
 import pytest
-from mpeg7audio.retrieval.trace import excerpt_of, trace_of
 
 import mpeg7audio
 from mpeg7audio import InputError, Mpeg7AudioError
-from mpeg7audio.retrieval.clip_statistics import UnsuitableError, clip_statistics
+from mpeg7audio.retrieval.clip_statistics import clip_statistics
+from mpeg7audio.retrieval.format_1.trace import excerpt_of
+from mpeg7audio.retrieval.identifying.stored import stored_print_of
+from mpeg7audio.retrieval.passages import passages_of
+from mpeg7audio.retrieval.quarter_octaves import UnsuitableError
 from tests.mutations import Mutator
 
 ROUNDS = int(os.environ.get("MPEG7AUDIO_ROUNDS", "10"))
@@ -103,7 +106,8 @@ def measure_for_search(path):
         with suppress(UnsuitableError):
             statistics = clip_statistics(found["envelope"])
             assert statistics is None or np.isfinite(statistics[:4]).all()
-            trace_of(found.get("signature"), found["envelope"])
+            stored_print_of(found["envelope"])
+            passages_of(found["envelope"])
             excerpt_of(found.get("signature"), found["envelope"])
 
 

@@ -54,8 +54,8 @@ def test_show_takes_a_model_in_memory(model_path):
     assert all(text in summary for text in ("model.xml", "bell", "bird", "rain", "states 12"))
 
 
-def test_an_index_says_what_it_cannot_take(clips, tmp_path):
+def test_an_index_says_what_it_cannot_take(tmp_path):
     index = tmp_path / "index"
-    for inputs in (clips["bell"], clips["bell"][0]):
-        with pytest.raises(UsageError, match="write the description"):
+    for inputs in (np.zeros(8000), [np.zeros(8000)]):
+        with pytest.raises(UsageError, match="give what `describe` makes"):
             mpeg7audio.index(inputs, index)

@@ -11,7 +11,10 @@ LONGEST_PAGE = 65307
 
 _CAPTURE = b"OggS\0"
 _HEADER = 27
-_FIRST_PAGE, _LAST_PAGE = 0b010, 0b100
+_CONTINUED, _FIRST_PAGE, _LAST_PAGE = 0b001, 0b010, 0b100
+_VORBIS_HEADERS = (b"\1vorbis", b"\3vorbis", b"\5vorbis")
+# Headers that are repeated lie within so many pages, even after large cover art.
+_OPENING_PAGES = 200
 _REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 
@@ -86,12 +89,43 @@ def ogg_layout(content: Splice) -> Layout:
             opening_end = page.end
         if len(starts) > MOST_PARTS:
             raise LayoutError(f"has more than {MOST_PARTS:,} links")
-    links = [content.part(start, stop) for start, stop in pairwise([*starts, content.size])]
+    bounds = pairwise([*starts, content.size])
+    links = [_without_repeated_headers(content.part(start, stop)) for start, stop in bounds]
     parts = [
         Part(link, "ogg", _is_cut_off(link, is_last=link is links[-1]), is_settled=True)
         for link in links
     ]
     return Layout(tuple(parts))
+
+
+def _without_repeated_headers(link: Splice) -> Splice:
+    """Some remuxers write Vorbis's headers again before the sound. Only FFmpeg refuses that."""
+    first = page_at(link, 0)
+    if first is None or link.at(_HEADER + 1, 7) != _VORBIS_HEADERS[0]:
+        return link
+    place = first.end
+    for _ in range(_OPENING_PAGES):
+        page = page_at(link, place)
+        if page is None or page.granule > 0:
+            break
+        content = link.at(place, page.end - place)
+        body = content[_HEADER + content[_HEADER - 1] :]
+        if not page.flags & (_CONTINUED | _FIRST_PAGE) and body.startswith(_VORBIS_HEADERS[0]):
+            return link.joined(range(place), _only_sound(content), range(page.end, link.size))
+        place = page.end
+    return link
+
+
+def _only_sound(page: bytes) -> bytes:
+    """A page without the whole header packets at its start."""
+    count = page[_HEADER - 1]
+    lengths, body = page[_HEADER : _HEADER + count], page[_HEADER + count :]
+    while body.startswith(_VORBIS_HEADERS) and lengths.lstrip(b"\xff"):
+        # A packet ends with its first segment of under 255 bytes.
+        segments = len(lengths) - len(lengths.lstrip(b"\xff")) + 1
+        lengths, body = lengths[segments:], body[sum(lengths[:segments]) :]
+    rest = bytes([len(lengths)]) + lengths + body
+    return page[:22] + _checksum(page[:22] + bytes(4) + rest) + rest
 
 
 def _is_cut_off(link: Splice, *, is_last: bool) -> bool:
