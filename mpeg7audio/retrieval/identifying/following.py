@@ -20,7 +20,7 @@ from mpeg7audio.retrieval.identifying.evidence import (
     fine,
     sounding_moments,
 )
-from mpeg7audio.retrieval.identifying.fingerprint import FRAME_TICKS, Fingerprint, Frames
+from mpeg7audio.retrieval.identifying.fingerprint import BANDS, FRAME_TICKS, Fingerprint, Frames
 from mpeg7audio.retrieval.identifying.outlines import BLOCK_FRAMES
 
 # A match is followed in pieces of 3.84 s. Its evidence comes from at most a minute of it.
@@ -114,9 +114,9 @@ class Pair:
         line = Line(middle, centred.tick + NEARBY_TICKS[shift], float(speeds[speed]))
         ours = self._query.rows(np.rint(line.ticks(np.arange(first, stop))).astype(int))
         product, *energies = frame_products(ours, theirs).sum(axis=0)
-        least = 0.1 * FULL_ENERGY * theirs.size
+        moments = max(float(sounding_moments(ours, theirs).sum()), 1)
+        least = 0.1 * FULL_ENERGY * moments * MOMENT_FRAMES * BANDS
         correlation = float(product / np.sqrt(np.maximum(energies, least).prod()))
-        moments = (stop - first) / MOMENT_FRAMES
         return Seed(line, correlation, correlation * np.sqrt(moments) / MOMENT_DEVIATION)
 
     def _overlap(self, line: Line) -> tuple[int, int]:
