@@ -20,12 +20,19 @@ MUSIC = {
         *("games/wesnoth", "games/hedgewars", "games/supertux2", "games/warzone2100"),
         *("games/singularity", "games/etr", "games/frozen-bubble", "games/lincity-ng"),
         *("games/xmoto", "games/asc", "games/megaglest", "games/flare", "scummvm/drascula/audio"),
+        *("games/nexuiz", "games/ufoai", "games/neverball", "hyperrogue", "freedroidrpg"),
     ],
-    False: ["games/nexuiz", "games/ufoai", "games/neverball", "hyperrogue", "freedroidrpg"],
+    False: [
+        *("games/widelands", "games/freeorion", "games/colobot", "games/torus-trooper"),
+        *("games/warmux", "games/starfighter"),
+    ],
 }
 SPEECH = {
-    True: ["festival", "asterisk/sounds/fr_CA_f_June", "asterisk/sounds/it_IT_m_Carlo"],
-    False: ["asterisk/sounds/es_MX_f_Allison"],
+    True: [
+        *("festival", "asterisk/sounds/fr_CA_f_June", "asterisk/sounds/it_IT_m_Carlo"),
+        "asterisk/sounds/es_MX_f_Allison",
+    ],
+    False: ["games/warmux/sound/default", "games/hedgewars/Data/Sounds/voices/Default_uk"],
 }
 # What is spoken over the music, and between the tracks of a broadcast.
 PRESENTER = {True: "asterisk/sounds/en_US_f_Allison", False: "asterisk/sounds/ru_RU_f_IvrvoiceRU"}

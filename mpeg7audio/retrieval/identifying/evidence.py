@@ -3,8 +3,11 @@
 Other music with the same beat agrees in what all bands do together, so that is left out. Another
 tune on the same instrument agrees in some notes by chance. How far chance goes differs much from
 sound to sound, so it is measured on these very stretches, with one of them moved across the bands.
-The evidence is their agreement in deviations of that chance.
+The evidence is their agreement in deviations of that chance. It is less if both are little but one
+pulse in the same few bands, as any two pieces with a bass line at one tempo are.
 """
+
+import math
 
 import numpy as np
 
@@ -18,8 +21,11 @@ MOMENT_FRAMES = 8
 FULL_ENERGY = 0.3
 # The broadest cosine terms across the bands, which are left out.
 BROAD_TERMS = 3
-# This share of each frame is taken off the next. Quick changes are the least alike by chance.
-EMPHASIS = 0.2
+# One of these shares of each frame is taken off the next. Quick changes are the least alike by
+# chance, and they survive speech best. Slow ones survive noise best.
+EMPHASES = (0.2, 0.45)
+# Concentration is measured in parts of about 5 s. Sound of all kinds has about this much.
+PART_FRAMES, USUAL_CONCENTRATION = 166, 1.3
 # Chance lasts as a note does, so it is measured over so many moments in a row.
 LASTING, LEAST_CHANCE = 3, 0.09
 # Where it is more than usual, a few notes make it, and its tail is longer too: by this exponent.
@@ -36,10 +42,17 @@ _PARTNERS = (_BANDS + np.array([0, *range(2, BANDS - 1)])[:, np.newaxis]) % BAND
 def evidence(ours: Array, theirs: Array) -> float:
     """For two stretches of frames by bands."""
     weights = sounding_moments(ours, theirs)
-    count = float(weights.sum())
-    if count < 1:
+    if weights.sum() < 1:
         return 0.0
-    ours, theirs = in_moments(_emphasised(ours)), in_moments(_emphasised(theirs))
+    ours, theirs = fine(ours), fine(theirs)
+    pairs = ((_emphasised(ours, each), _emphasised(theirs, each)) for each in EMPHASES)
+    return max(_deviations(*pair, weights) / math.sqrt(_concentration(*pair)) for pair in pairs)
+
+
+def _deviations(ours: Array, theirs: Array, weights: Array) -> float:
+    """Their agreement in deviations of chance. `weights` are those of their moments."""
+    count = float(weights.sum())
+    ours, theirs = in_moments(ours), in_moments(theirs)
     products = (ours.transpose(0, 2, 1) @ theirs)[:, _BANDS, _PARTNERS].sum(axis=2)
     scales = weights / np.sqrt(_energies(ours) * _energies(theirs) + 1e-6)
     correlations = products * scales[:, np.newaxis]
@@ -79,10 +92,21 @@ def _energies(moments: Array) -> Array:
     return energies
 
 
-def _emphasised(rows: Array) -> Array:
-    rows = fine(rows)
-    rows[1:] -= EMPHASIS * rows[:-1]
-    return rows
+def _emphasised(rows: Array, share: float) -> Array:
+    emphasised = rows.copy()
+    emphasised[1:] -= share * rows[:-1]
+    return emphasised
+
+
+def _concentration(ours: Array, theirs: Array) -> float:
+    """How much more than usual the two change in the same bands at the same rates."""
+    count = max(round(len(ours) / PART_FRAMES), 1)
+    length = len(ours) // count
+    parts = np.array([ours, theirs])[:, : count * length].reshape(2, count, length, BANDS)
+    our_power, their_power = np.square(abs(np.fft.rfft(parts, axis=2))).reshape(2, count, -1)
+    together = np.vecdot(our_power, their_power).sum()
+    if_even = our_power.mean(axis=1) @ their_power.sum(axis=1)
+    return math.sqrt(max(together / (if_even + 1e-9), 1)) / USUAL_CONCENTRATION
 
 
 def _chance(correlations: Array, count: float) -> float:

@@ -42,13 +42,13 @@ DUPLICATES_HOURS = 12
 
 # The evidence must pass what chance reaches in so many tries by the first margin. A part of both
 # sounds needs the second more, since it may be a few bars that two tunes happen to share.
-MARGIN, MARGIN_OF_A_PART = 2.25, 1.55
+MARGIN, MARGIN_OF_A_PART = 1.75, 1.7
 # A match that is free to choose its speed has so many times the tries, as has one free in length.
 SPEEDS_TRIED, LENGTHS_TRIED = 20, 20
 # Like music is also more alike at some other speed than chance makes it, so that needs this more.
-MARGIN_OFF_SPEED = 1.0
+MARGIN_OFF_SPEED = 0.7
 # A seed is followed if its forecast is this share of the least evidence.
-PROMISING = 0.8
+PROMISING = 0.85
 # A part of both sounds must last this many frames, about 2 s, or this share of the shorter.
 LEAST_FRAMES, LEAST_SHARE = 66, 0.75
 # At another speed it must last twice as long, since a tune in another key agrees in a few notes.
