@@ -24,7 +24,7 @@ MUSIC = {
     ],
     False: [
         *("games/widelands", "games/freeorion", "games/colobot", "games/torus-trooper"),
-        *("games/warmux", "games/starfighter"),
+        *("games/warmux"),
     ],
 }
 SPEECH = {
@@ -32,7 +32,7 @@ SPEECH = {
         *("festival", "asterisk/sounds/fr_CA_f_June", "asterisk/sounds/it_IT_m_Carlo"),
         "asterisk/sounds/es_MX_f_Allison",
     ],
-    False: ["games/warmux/sound/default", "games/hedgewars/Data/Sounds/voices/Default_uk"],
+    False: ["ktuberling/sounds"],
 }
 # What is spoken over the music, and between the tracks of a broadcast.
 PRESENTER = {True: "asterisk/sounds/en_US_f_Allison", False: "asterisk/sounds/ru_RU_f_IvrvoiceRU"}

@@ -22,6 +22,7 @@ PACKAGES = """
     simutrans-data singularity-music supertux-data wesnoth-1.16-music xmoto-data
     asc-music nexuiz-music ufoai-music warzone2100-music flare-game megaglest-data
     asterisk-core-sounds-es-g722 freedroidrpg-data hyperrogue-music neverball-common
+    colobot-common-sounds freeorion-data torus-trooper-data warmux-data widelands-data
 """.split()
 ALL_SOUND_OFF = 120
 

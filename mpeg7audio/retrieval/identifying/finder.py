@@ -42,7 +42,7 @@ DUPLICATES_HOURS = 12
 
 # The evidence must pass what chance reaches in so many tries by the first margin. A part of both
 # sounds needs the second more, since it may be a few bars that two tunes happen to share.
-MARGIN, MARGIN_OF_A_PART = 1.75, 1.7
+MARGIN, MARGIN_OF_A_PART = 1.85, 1.6
 # A match that is free to choose its speed has so many times the tries, as has one free in length.
 SPEEDS_TRIED, LENGTHS_TRIED = 20, 20
 # Like music is also more alike at some other speed than chance makes it, so that needs this more.
