@@ -25,12 +25,31 @@ DIMENSIONS = replace(
     help="Basis functions that differ between states, cepstral coefficients, or parts.",
     default_note="all for svd and pca, 95 parts, or else 13",
 )
-STATES = Option("states", Whole(1, 64), "States in each class's model.", "N", 12)
+_VALIDATED = "whichever does best on held-out clips"
+STATES = Option("states", Whole(1, 64), "States in each class's model.", "N", None, _VALIDATED)
 COVARIANCE = one_of("covariance", "Each state's covariance.", "full", "diag")
-TOPOLOGY = one_of("topology", "Which states may follow.", "ergodic", "left-right")
+TOPOLOGY = replace(
+    one_of("topology", "Which states may follow.", "ergodic", "left-right"),
+    usual=None,
+    default_note=_VALIDATED,
+)
 ITERATIONS = Option("iterations", Whole(0, 1000), "Rounds of Baum-Welch.", "N", 4)
 REFINE = Option(
     "refine", parsers.switch, "Then train the classes against each other.", "", True, "refine"
+)
+AUGMENT = Option(
+    "augment",
+    parsers.switch,
+    "Also learn the sounds at other gains, in rooms, in noise and through a telephone band.",
+    "",
+    True,
+    "augment",
+)
+UNLABELLED = one_of(
+    "unlabelled",
+    "The time between labelled stretches is the class `background`, or is ignored. auto learns it "
+    "unless it seems to hold the classes too.",
+    *("auto", "background", "ignore"),
 )
 HIGH_EDGE = replace(
     describing.HIGH_EDGE,
@@ -46,6 +65,6 @@ SEED = Option("seed", Whole(0, 2**32 - 1), "Seed of the random numbers.", "N", 0
 
 TRAINING = (
     *(RECIPE, FEATURES, describing.BASIS, DIMENSIONS, STATES, COVARIANCE, TOPOLOGY, ITERATIONS),
-    *(REFINE, describing.HOP, describing.RESOLUTION, HIGH_EDGE, describing.FILTERS),
-    *(FREQUENCY_SCALE, SEED),
+    *(REFINE, AUGMENT, UNLABELLED, describing.HOP, describing.RESOLUTION, HIGH_EDGE),
+    *(describing.FILTERS, FREQUENCY_SCALE, SEED),
 )

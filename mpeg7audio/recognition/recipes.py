@@ -31,12 +31,16 @@ class Recipe:
     basis: str = BASIS.default
     # Basis functions that differ between states, or cepstral coefficients. None is the features'.
     dimensions: int | None = None
-    states: int = training.STATES.default
+    # These two are chosen by validation if they are None.
+    states: int | None = None
+    topology: str | None = None
     covariance: str = training.COVARIANCE.default
-    topology: str = training.TOPOLOGY.default
     iterations: int = training.ITERATIONS.default
     # Whether Baum-Welch is followed by training that tells the classes apart.
     refine: bool = training.REFINE.default
+    # Whether copies of the sounds in other channels are learned too.
+    augment: bool = training.AUGMENT.default
+    unlabelled: str = training.UNLABELLED.default
     # How audio is described. None takes what the training descriptions have, or the default.
     hop: Fraction | None = None
     resolution: Fraction | None = None
@@ -82,7 +86,7 @@ class Recipe:
     @property
     def settings(self) -> dict[str, str | int | bool | None]:
         """What a model or an evaluation states about its training, by the options' names."""
-        analysis = ("recipe", "hop", "resolution", "hi_edge")
+        analysis = ("recipe", "unlabelled", "hop", "resolution", "hi_edge")
         names = (option.name for option in training.TRAINING if option.name not in analysis)
         return {"recipe": self.name, **{name: getattr(self, name) for name in names}}
 
@@ -97,6 +101,7 @@ _PAPER = Recipe(
     topology="left-right",
     iterations=10,
     refine=False,
+    augment=False,
     hop=Fraction(15, 1000),
     hi_edge=8000.0,
     resample=22050,

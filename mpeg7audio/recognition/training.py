@@ -12,7 +12,8 @@ from mpeg7audio.errors import InputError
 from mpeg7audio.numerics import single_threaded_blas
 from mpeg7audio.recognition.calibration import fit_factor, hold_out
 from mpeg7audio.recognition.clips.clip_model import ClipTrainer, fusion_weight
-from mpeg7audio.recognition.corpus import Corpus, Describer, Example
+from mpeg7audio.recognition.corpus import Corpus, Describer
+from mpeg7audio.recognition.examples import Example
 from mpeg7audio.recognition.features.base import Features, features_named, name_of, sounding
 from mpeg7audio.recognition.hmm.fitting import fit_classes
 from mpeg7audio.recognition.recipes import Recipe

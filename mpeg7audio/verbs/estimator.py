@@ -44,6 +44,8 @@ class SoundClassifier(ClassifierMixin, BaseEstimator):  # type: ignore[misc]
         topology: str | None = None,
         iterations: int | None = None,
         refine: bool | None = None,
+        augment: bool | None = None,
+        unlabelled: str | None = None,
         hop: Seconds | None = None,
         resolution: Fraction | float | str | None = None,
         hi_edge: float | None = None,

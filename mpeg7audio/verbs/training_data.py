@@ -11,7 +11,8 @@ from mpeg7audio.batch.outcomes import Outcome, Watch
 from mpeg7audio.batch.run import run
 from mpeg7audio.description.description import Description
 from mpeg7audio.errors import InputError
-from mpeg7audio.recognition.corpus import Example, some_of
+from mpeg7audio.recognition.corpus import some_of
+from mpeg7audio.recognition.examples import Example
 from mpeg7audio.recognition.queries import refuse_model
 from mpeg7audio.threads import Progress
 from mpeg7audio.verbs.describing import as_signal
@@ -34,9 +35,10 @@ class TrainingData:
         watch: Watch | None,
     ) -> None:
         self.sample_rate, self.jobs, self.progress, self.watch = sample_rate, jobs, progress, watch
-        self.examples, skipped, self.classes = read_examples(data, labels)
-        # Every file that is read, with a table of labels.
-        self.files = files_of(example.source for example in self.examples)
+        self.examples, skipped, self.classes, label_files = read_examples(data, labels)
+        # Every file that is read, with those of labels.
+        sounds = files_of(example.source for example in self.examples)
+        self.files = list(dict.fromkeys([*sounds, *label_files]))
         if isinstance(data, str | os.PathLike) and os.path.isfile(data):
             self.files.append(os.fspath(data))
         for source in skipped:

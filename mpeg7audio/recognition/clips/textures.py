@@ -8,14 +8,16 @@ modulation spectrum, and the shapes are pooled responses to random convolutional
 Models store weights for these values, so a change to them needs a new `clips.clip_model.VERSION`.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from mpeg7audio.description.arrays import Array
+from mpeg7audio.description.arrays import Array, blocks, rows
 
 # Levels stop 70 dB under the loudest frame, so that a codec's treatment of near silence is moot.
 RANGE = 1e-7
@@ -34,6 +36,8 @@ SPEEDS = 4
 KERNEL_FRAMES = 7
 LOCAL_BANDS, LOCAL_KERNELS = 5, 32
 WIDE_KERNELS = 128
+# What comes first and last tells words apart. It is pooled in so many phases, at these speeds.
+PHASES, PHASED_SPEEDS = 3, (0, 2)
 
 
 @dataclass(frozen=True, eq=False)
@@ -42,26 +46,34 @@ class Textures:
 
     local: Array
     wide: Array
+    # The parts of a sound's course that are also pooled one by one. Version 1 has none.
+    phases: int = 0
 
     @classmethod
     def drawn(cls, bands: int, random: np.random.Generator) -> Self:
         """New kernels for spectrograms of so many bands."""
-        return cls(
-            _kernels(LOCAL_BANDS, LOCAL_KERNELS, random), _kernels(bands, WIDE_KERNELS, random)
-        )
+        local = _kernels(LOCAL_BANDS, LOCAL_KERNELS, random)
+        return cls(local, _kernels(bands, WIDE_KERNELS, random), PHASES)
 
-    def __call__(self, power: Array) -> list[Array]:
-        """Groups of statistics of frames by bands. Some frame must have power."""
-        totals = power.sum(axis=1, dtype=np.float64)
-        peak = totals.max()
-        audible = np.flatnonzero(totals > RANGE * peak)
-        frames = np.arange(audible[0], audible[-1] + 1)
-        loudness = (totals / peak) ** LOUDNESS
-        sums, weight = [np.zeros(())] * 3, 0.0
-        for piece in np.array_split(frames, -(-len(frames) // PIECE_FRAMES)):
-            if share := loudness[piece].sum():
-                levels = np.log10(power[piece] / peak + RANGE).astype(np.float32)
-                groups = self._groups(levels, (loudness[piece] / share).astype(np.float32))
+    def __call__(self, power: Array, floor: float = 0.0) -> list[Array]:
+        """Groups of statistics of frames by bands, with `floor` added. Some must have power."""
+
+        def totals(block: Array) -> Array:
+            sums: Array = (block + floor).sum(axis=1, dtype=np.float64)
+            return sums
+
+        peak = max(totals(block).max() for block in blocks(power))
+        first, stop = _outermost(totals(block) > RANGE * peak for block in blocks(power))
+        sums, weight = [np.zeros(())] * (4 if self.phases else 3), 0.0
+        count = -(-(stop - first) // PIECE_FRAMES)
+        length, longer = divmod(stop - first, count)
+        bounds = (first + number * length + min(number, longer) for number in range(count + 1))
+        for start, end in pairwise(bounds):
+            piece = rows(power, start, end)
+            loudness = (totals(piece) / peak) ** LOUDNESS
+            if share := loudness.sum():
+                levels = np.log10((piece + floor) / peak + RANGE).astype(np.float32)
+                groups = self._groups(levels, (loudness / share).astype(np.float32))
                 sums = [total + share * group for total, group in zip(sums, groups, strict=True)]
                 weight += share
         return [total / weight for total in sums]
@@ -71,14 +83,27 @@ class Textures:
         spectrum = weights @ levels
         # Half of the mean spectrum is removed: it tells of the sound, but also of the microphone.
         centre = (spectrum + spectrum.mean()) / 2
-        local, wide = [], []
-        for _ in range(SPEEDS):
+        local, wide, course = [], [], []
+        for speed in range(SPEEDS):
             local.append(_local(levels, weights, self.local.astype(np.float32)))
-            wide.append(_wide(levels - centre, weights, self.wide.astype(np.float32)))
+            responses = _patches(levels - centre, len(centre), 0) @ self.wide.astype(np.float32)
+            wide.append(_wide(responses, weights))
+            if self.phases and speed in PHASED_SPEEDS:
+                course.append(_course(responses, weights, self.phases))
             if len(levels) % 2:
                 levels, weights = np.vstack([levels, levels[-1]]), np.append(weights, np.float32(0))
             levels, weights = (levels[::2] + levels[1::2]) / 2, weights[::2] + weights[1::2]
-        return [np.ravel(group) for group in (modulation, local, wide)]
+        return [np.ravel(group) for group in (modulation, local, wide, course) if group]
+
+
+def _outermost(flags: Iterable[Array]) -> tuple[int, int]:
+    """The first true value's place and the stop after the last, over all the arrays."""
+    found, offset = [], 0
+    for part in flags:
+        if part.any():
+            found += [offset + int(part.argmax()), offset + len(part) - int(part[::-1].argmax())]
+        offset += len(part)
+    return found[0], found[-1]
 
 
 def _kernels(bands: int, count: int, random: np.random.Generator) -> Array:
@@ -147,7 +172,17 @@ def _local(levels: Array, weights: Array, kernels: Array) -> list[Array]:
     return [np.log(mean + 0.02), often, np.log((np.sqrt(square) + 0.02) / (mean + 0.02))]
 
 
-def _wide(levels: Array, weights: Array, kernels: Array) -> list[Array]:
+def _wide(responses: Array, weights: Array) -> list[Array]:
     """Each kernel's mean and greatest response."""
-    responses = _patches(levels, levels.shape[1], 0) @ kernels
     return [np.sqrt(weights @ np.maximum(responses, 0)), responses.max(axis=0)]
+
+
+def _course(responses: Array, weights: Array, phases: int) -> Array:
+    """How each kernel's response in each phase of the sound differs from its mean over them."""
+    loud = weights**2 / (weights @ weights)
+    progress = np.cumsum(loud) - loud / 2
+    distances = np.subtract.outer((np.arange(phases) + 0.5) / phases, progress) * phases
+    shares = np.exp(-2 * distances**2) * weights
+    pooled = np.sqrt(shares / shares.sum(axis=1, keepdims=True) @ np.maximum(responses, 0) + 0.01)
+    differences: Array = pooled - pooled.mean(axis=0)
+    return differences

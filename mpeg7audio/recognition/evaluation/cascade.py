@@ -16,7 +16,8 @@ from sklearn.svm import SVC
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.errors import InputError, UsageError
 from mpeg7audio.numerics import ignoring_warnings
-from mpeg7audio.recognition.corpus import Corpus, Describer, Example
+from mpeg7audio.recognition.corpus import Corpus, Describer
+from mpeg7audio.recognition.examples import Example
 from mpeg7audio.recognition.evaluation.classifiers import Predictor
 from mpeg7audio.recognition.features.base import Features, features_named, name_of, sounding
 from mpeg7audio.recognition.recipes import Recipe
@@ -33,7 +34,7 @@ def _described(
     kind = features_named(recipe.features)
     options = kind.options(recipe)
     options["descriptors"] += ",autocorrelation"
-    corpus = Corpus(examples, kind, options, describer)
+    corpus = Corpus(examples, kind, options, describer, recipe.unlabelled)
     rates = set()
     for each in corpus.descriptions:
         if "autocorrelation" not in each.descriptors:
@@ -66,6 +67,8 @@ class Cascade:
         recipe = Recipe.of({"features": "nmfcc", **options})
         if unused := sorted(options.keys() - OPTIONS):
             raise UsageError(f"{unused[0]} is for hidden Markov models, not for svm-cascade")
+        if stretch := next((example for example in examples if example.span), None):
+            raise InputError(stretch.name, "is labelled in stretches, but svm-cascade needs clips")
         return _described(examples, recipe, describer)
 
     @ignoring_warnings(category=ConvergenceWarning)

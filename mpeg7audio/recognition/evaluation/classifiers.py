@@ -5,7 +5,8 @@ from importlib import import_module
 from typing import Any, Protocol
 
 from mpeg7audio.description.arrays import Array
-from mpeg7audio.recognition.corpus import Corpus, Describer, Example
+from mpeg7audio.recognition.corpus import Corpus, Describer
+from mpeg7audio.recognition.examples import Example
 from mpeg7audio.recognition.recipes import Recipe
 from mpeg7audio.recognition.recognizer import Recognizer
 from mpeg7audio.recognition.training import describe_examples, fit

@@ -6,7 +6,8 @@ from itertools import product
 from typing import Any
 
 from mpeg7audio.errors import InputError, UsageError
-from mpeg7audio.recognition.corpus import Corpus, Describer, Example
+from mpeg7audio.recognition.corpus import Corpus, Describer
+from mpeg7audio.recognition.examples import Example
 from mpeg7audio.recognition.evaluation.classifiers import MarkovModels
 from mpeg7audio.recognition.evaluation.results import Evaluation
 from mpeg7audio.recognition.evaluation.trials import (

@@ -15,6 +15,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from mpeg7audio.analysis.filters import decibels
 from mpeg7audio.analysis.framing import WINDOW
 from mpeg7audio.analysis.settings import Settings
 from mpeg7audio.description.arrays import Array, blocks
@@ -24,6 +25,7 @@ from mpeg7audio.description.sound_model import ClassificationModel, Observed
 from mpeg7audio.errors import InputError, UsageError
 from mpeg7audio.options.describing import ANALYSIS, RESAMPLE, as_families
 from mpeg7audio.options.option import chosen
+from mpeg7audio.recognition.features.channels import Channels
 from mpeg7audio.recognition.features.stated import LARGEST, positive_number, whole_number
 from mpeg7audio.recognition.queries import refuse_model
 from mpeg7audio.recognition.recipes import FEATURES, Recipe
@@ -51,6 +53,12 @@ def bandwidth_of(description: Description) -> float | None:
 def sounding(rows: Array) -> Array:
     """Which rows are not digital silence."""
     return np.asarray(rows.any(axis=1))
+
+
+def heard_rows(rows: Array) -> Array:
+    """The rows that are not digital silence."""
+    heard = sounding(rows)
+    return rows if heard.all() else rows[heard]
 
 
 def features_named(name: str) -> type["Features"]:
@@ -134,9 +142,18 @@ class Features(ABC):
         """Float64 observations of sounding rows."""
         return rows.astype(np.float64)
 
+    def loudness(self, rows: Array) -> Array | None:
+        """Each sounding row's level in dB, if the features hold it."""
+        return None
+
     def perturbed(self, rows: Array, lengths: Array, random: np.random.Generator) -> Array:
         """The joined rows of clips with `lengths`, as other recordings of them might be."""
         return rows
+
+    @property
+    def channels(self) -> Channels | None:
+        """What can put rows through other rooms and lines. Only an envelope allows that."""
+        return None
 
     def basis(self, rows: Array, recipe: Recipe) -> tuple[Series | None, int]:
         """A basis for one class's rows, if any, and how many dimensions differ between states."""
@@ -173,6 +190,13 @@ class Features(ABC):
         else:
             return series
         raise UnscorableError(name_of(description), cause)
+
+    @classmethod
+    def levels(cls, description: Description) -> Array:
+        """The descriptor's sounding frames on a logarithmic scale, before any features are fitted."""
+        series = cls.series(description)
+        values = heard_rows(series.values)
+        return decibels(values) if series.name == "envelope" else values
 
     def frames(self, description: Description) -> Array:
         """The descriptor's values at the model's hop. Raises UnscorableError."""

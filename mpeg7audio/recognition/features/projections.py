@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from mpeg7audio.analysis.filters import POWER_FLOOR
+from mpeg7audio.analysis.filters import POWER_FLOOR, decibels
 from mpeg7audio.description.arrays import Array, blocks
 from mpeg7audio.description.bands import HI_EDGE, Bands
 from mpeg7audio.description.description import Description
@@ -16,7 +16,8 @@ from mpeg7audio.description.sound_model import ClassificationModel, Observed
 from mpeg7audio.descriptors.spectrum.basis import learn_basis, normalize
 from mpeg7audio.errors import InputError
 from mpeg7audio.recognition.features.base import Features, UnscorableError, bandwidth_of, name_of
-from mpeg7audio.recognition.features.regridding import regridding
+from mpeg7audio.recognition.features.channels import Channels
+from mpeg7audio.recognition.features.regridding import FULL_BANDWIDTH, HALF_BIN, regridding
 from mpeg7audio.recognition.recipes import Recipe
 
 # ICA and NMF have no meaning with as many functions as bands.
@@ -159,6 +160,10 @@ class ProjectionFeatures(Features):
         covariance: Array = independent + TOP_COLUMN**2 * np.outer(top, top)
         return covariance
 
+    def loudness(self, rows: Array) -> Array:
+        # The first column is left out, since it holds rumble and any offset.
+        return decibels(rows[:, 1:].sum(axis=1))
+
     def perturbed(self, rows: Array, lengths: Array, random: np.random.Generator) -> Array:
         clips, columns = len(lengths), rows.shape[1]
         curves = np.cos(np.outer(np.arange(len(COLOURING) + 1), np.linspace(0, np.pi, columns)))
@@ -171,6 +176,11 @@ class ProjectionFeatures(Features):
         moved = np.take_along_axis(rows, sources.repeat(lengths, axis=0), axis=1)
         result: Array = moved * (10 ** (gains / 10)).repeat(lengths, axis=0)
         return result
+
+    @property
+    def channels(self) -> Channels:
+        top = max(min(self.bandwidth or FULL_BANDWIDTH, FULL_BANDWIDTH), self.bands.hi_edge)
+        return Channels((0, *self.bands.edges, top + HALF_BIN), float(self.hop))
 
     def basis(self, rows: Array, recipe: Recipe) -> tuple[Series, int]:
         columns = rows.shape[1]

@@ -9,6 +9,7 @@ import numpy as np
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.recognition.hmm.gaussians import Densities, quadratic_forms, symmetric, whiteners
 from mpeg7audio.recognition.hmm.kernels import forward_backward
+from mpeg7audio.recognition.hmm.layouts import ONSET, Layout
 
 # Pseudo-counts, so that no permitted move is ever impossible.
 TRANSITION_PRIOR = 0.1
@@ -63,37 +64,37 @@ class Constraints:
 
 def baum_welch(
     sequences: Sequence[Array],
-    states: int,
+    layout: Layout,
     constraints: Constraints,
-    *,
-    left_right: bool,
     iterations: int,
+    lulls: tuple[Array, Array] | None = None,
 ) -> Hmm:
     """Train on sequences of frames, from a start that needs no random numbers.
 
-    A left-right model starts with each sequence cut into equal parts. An ergodic one starts with
-    each sequence's frames ranked by their first value, which is the level of a projection.
+    `lulls` are the means and precisions of the first states and of the last. They stay as they are.
     """
     frames = np.concatenate(sequences)
     whole = moments(frames)
-    if left_right:
-        ranks = [np.arange(len(each)) for each in sequences]
-        may_start, may_move = np.eye(states)[0], np.eye(states) + np.eye(states, k=1)
-    else:
-        ranks = [each[:, 0].argsort().argsort() for each in sequences]
-        may_start, may_move = np.ones(states), np.ones((states, states))
-    posteriors = [np.eye(states)[rank * states // len(rank)] for rank in ranks]
+    states = len(layout.may_start)
+    given = len(lulls[0]) if lulls else 0
+    posteriors = [np.eye(states)[path] for path in layout.paths]
     moves = sum(each[:-1].T @ each[1:] for each in posteriors)
 
     def maximize() -> Hmm:
-        initial = (sum(each[0] for each in posteriors) + INITIAL_PRIOR) * may_start
-        transitions = (moves + TRANSITION_PRIOR) * may_move
-        found = _state_moments(frames, np.concatenate(posteriors), whole, constraints)
-        return Hmm(
-            initial / initial.sum(),
-            transitions / transitions.sum(axis=1, keepdims=True),
-            *constraints.apply(found, whole),
-        )
+        initial = (sum(each[0] for each in posteriors) + INITIAL_PRIOR) * layout.may_start
+        transitions = (moves + TRANSITION_PRIOR) * layout.may_move
+        learned = np.concatenate(posteriors)[:, given : states - given]
+        found = constraints.apply(_state_moments(frames, learned, whole, constraints), whole)
+        means, precisions = found
+        if lulls:
+            means, precisions = (np.concatenate([a, b, a]) for a, b in zip(lulls, found, strict=True))
+            # The lulls cost every class the same.
+            initial = layout.may_start
+            transitions[:given] = (1 - ONSET) * np.eye(given, states) + ONSET * np.eye(states)[given]
+            last = transitions[-given - 1]
+            last[-given:] = last[-given:].mean()
+        transitions /= transitions.sum(axis=1, keepdims=True)
+        return Hmm(initial / initial.sum(), transitions, means, precisions)
 
     hmm = maximize()
     for _ in range(iterations):

@@ -9,6 +9,7 @@ This is minimum classification error (MCE) training in its large-margin form, ex
 is the cross-entropy of a softmax over the classes, where classic MCE has a sigmoid.
 """
 
+import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -24,6 +25,7 @@ from mpeg7audio.recognition.hmm.gaussians import (
 )
 from mpeg7audio.recognition.hmm.kernels import viterbi
 from mpeg7audio.recognition.hmm.markov import Constraints, Hmm
+from mpeg7audio.recognition.hmm.material import Material
 
 # Each class takes part in so many steps, or fewer if it has few clips to learn from.
 STEPS = 300
@@ -43,23 +45,29 @@ MARGIN = 2.0
 def refine(
     hmms: Sequence[Hmm],
     transforms: Array,
-    clips: Sequence[Sequence[Array]],
+    materials: Sequence[Material],
     features: Features,
     constraints: Constraints,
+    movable: Array,
+    effort: float,
     random: np.random.Generator,
 ) -> list[Hmm]:
-    """Better models, from each class's model, bordered basis and clips of sounding rows."""
+    """Better models, from each class's model, bordered basis and material.
+
+    Only the `movable` states change, and `effort` is the share of the usual steps to take.
+    """
     current = np.array([whiteners(hmm.means, hmm.precisions) for hmm in hmms])
     total = np.zeros_like(current)
     rates = _rates(current.shape[-1], constraints)
-    steps = min(STEPS, STEPS_PER_CLIP * max(map(len, clips)))
+    clips = max(len(own.recorded) for own in materials)
+    steps = math.ceil(effort * min(STEPS, STEPS_PER_CLIP * clips))
     groups = -(-len(hmms) // CLASSES_PER_STEP)
     for step in range(1, steps + 1):
         for group in np.array_split(random.permutation(len(hmms)), groups):
             batch = [
-                _excerpt(clips[each][index], random)
+                _excerpt(materials[each].drawn(random), random)
                 for each in group
-                for index in random.integers(len(clips[each]), size=CLIPS_PER_CLASS)
+                for _ in range(CLIPS_PER_CLASS)
             ]
             lengths = np.array([len(clip) for clip in batch])
             frames = features.observe(features.perturbed(np.concatenate(batch), lengths, random))
@@ -67,7 +75,7 @@ def refine(
             gradients = _gradients(
                 chosen, current[group], transforms[group, np.newaxis], frames, lengths
             )
-            current[group] @= _steps(gradients, rates)
+            current[group] @= _steps(gradients * movable[:, np.newaxis, np.newaxis], rates)
         total += step * current
     averages = total / (steps * (steps + 1) / 2)
     return [
