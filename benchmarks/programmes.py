@@ -112,6 +112,8 @@ def through(channel, samples):
 def share_right(timeline, truth):
     """The share of time with the right label, leaving out what is marked as silence."""
     parts = timeline.segments
-    places = np.searchsorted([float(part.end) for part in parts], (np.arange(len(truth)) + 0.5) / 100)
+    places = np.searchsorted(
+        [float(part.end) for part in parts], (np.arange(len(truth)) + 0.5) / 100
+    )
     found = np.array([part.label or "" for part in parts])[places]
     return np.mean((found == truth)[found != ""])

@@ -16,12 +16,14 @@ if TYPE_CHECKING:
 
 
 @click.command()
-@click.argument("model_path", metavar="MODEL.xml")
+@click.argument("model_path", metavar="MODEL")
 @inputs_argument
 @format_flag("json", "csv", meaning="json and csv also give every class's score.")
 @flags(*recognizing.CLASSIFY)
 def command(model_path: str, inputs: tuple[str, ...], form: str, **options: Any) -> None:
     """Recognize sounds with a model.
+
+    MODEL is a file that `train` wrote, or the built-in `speech-music`.
 
     INPUT is a recording, a description, or a folder of them. Each gets a line with its best class,
     and the chance that this is right.

@@ -19,8 +19,9 @@ from mpeg7audio.options import recognizing
 def command(data: str, form: str, **options: Any) -> None:
     """Measure how well a recipe recognizes sounds that it was not trained on.
 
-    DATA is as for `train`. A table's `fold` or `split` column is followed. Give one if clips come
-    from the same recordings or speakers, since random folds then flatter the result.
+    DATA is as for `train`. A table's `fold` or `split` column is followed. Otherwise each
+    `group` or `speaker`, and each recording, stays within one fold. Labelled stretches are also
+    scored as timelines.
 
     \b
     Examples:

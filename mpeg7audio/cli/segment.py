@@ -12,18 +12,20 @@ from mpeg7audio.options import recognizing
 
 
 @click.command()
-@click.argument("model_path", metavar="MODEL.xml")
+@click.argument("model_path", metavar="MODEL")
 @inputs_argument
 @flags(*with_output(recognizing.SEGMENT, default_note="standard output"))
 def command(model_path: str, inputs: tuple[str, ...], **options: Any) -> None:
     """Label a recording or a sound track over time.
+
+    MODEL is a file that `train` wrote, or the built-in `speech-music`.
 
     INPUT is an audio or video file, a description, or a folder of them. The output is MPEG-7
     segments, JSON or Audacity labels.
 
     \b
     Examples:
-      mpeg7audio segment model.xml film.mp4 -o timeline.xml
+      mpeg7audio segment speech-music film.mp4 -o timeline.xml
       mpeg7audio segment model.xml field.wav -o audacity.txt --silence -60
     """
     if options["output"] is None:

@@ -1,6 +1,6 @@
 """`mpeg7audio train`"""
 
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -11,6 +11,9 @@ from mpeg7audio.cli.reporter import Reporter
 from mpeg7audio.files import STANDARD_OUTPUT
 from mpeg7audio.options import recognizing
 
+if TYPE_CHECKING:
+    from mpeg7audio import Model
+
 
 @click.command()
 @click.argument("data")
@@ -18,8 +21,10 @@ from mpeg7audio.options import recognizing
 def command(data: str, **options: Any) -> None:
     """Train sound models, and store them as MPEG-7 XML.
 
-    DATA is a folder with a subfolder of recordings or descriptions for each class, or a CSV table
-    with the columns `file` and `label`. If it has a `split` column, only `train` rows are used.
+    DATA is a folder with a subfolder of recordings or descriptions for each class; a folder of
+    recordings with Audacity labels or WebVTT beside them; or a CSV table with the columns `file`
+    and `label`, and perhaps `start` and `end`. If it has a `split` column, only `train` rows are
+    used.
 
     \b
     Examples:
@@ -31,5 +36,16 @@ def command(data: str, **options: Any) -> None:
     for note in model.stored.notes:
         print_message(f"note: {note}")
     if options["output"] != STANDARD_OUTPUT:
-        count = len(model.labels)
-        print_message(f"{options['output']}: {count} {'class' if count == 1 else 'classes'}")
+        print_message(f"{options['output']}: {_summary(model)}")
+
+
+def _summary(model: "Model") -> str:
+    count, settings = len(model.labels), model.stored.settings
+    classes = f"{count} {'class' if count == 1 else 'classes'}"
+    summary = f"{classes}, {settings['topology']} with {settings['states']} states"
+    if count == 1:
+        return summary
+    if model.held_out is None:
+        return f"{summary}; too few clips to measure its accuracy"
+    right, clips = model.held_out
+    return f"{summary}; accuracy {right / clips:.1%} on {clips} held-out clips"

@@ -40,6 +40,9 @@ SWITCH_COST = Option(
 )
 # Dither and the tails of codecs lie under the default, and quiet sounds over it.
 SILENCE = Option("silence", _decibels, "Quieter stretches are silence.", "DB", -80.0)
+THRESHOLD = Option(
+    "threshold", Number(0, 1), "A label with less confidence than this is `unknown`.", "CHANCE", 0.0
+)
 
 TRAIN = (output("The model to write."), FORCE, *TRAINING, SAMPLE_RATE, *RUNNING)
 EVALUATE = (
@@ -47,7 +50,7 @@ EVALUATE = (
     Option(
         "folds",
         Whole(2),
-        "Stratified cross-validation.",
+        "Cross-validation that keeps each group and recording within one fold.",
         "N",
         default_note="the table's folds or split, or else 5",
     ),
@@ -61,13 +64,14 @@ EVALUATE = (
     SAMPLE_RATE,
     *RUNNING,
 )
-CLASSIFY = (SAMPLE_RATE, SCHEDULER, *RUNNING)
+CLASSIFY = (SAMPLE_RATE, THRESHOLD, SCHEDULER, *RUNNING)
 SEGMENT = (
     SAMPLE_RATE,
     output(COPIES),
     output_format("json for .json, labels for .txt, or else xml", "xml", "json", "labels"),
     SWITCH_COST,
     SILENCE,
+    THRESHOLD,
     FORCE,
     *RUNNING,
 )

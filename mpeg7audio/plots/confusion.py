@@ -28,6 +28,12 @@ def confusion_lines(result: Evaluation) -> Iterator[str]:
     yield _headline(result)
     if len(folds := result.fold_accuracy) > 1:
         yield "By fold: " + ", ".join(f"{printable(n)} {share:.1%}" for n, share in folds.items())
+    if score := result.timelines:
+        yield (
+            f"Timelines: {score.time_accuracy:.1%} of {score.seconds:.0f} s right; "
+            f"event F1 {score.event_f1:.1%} (precision {score.event_precision:.1%}, "
+            f"recall {score.event_recall:.1%} of {score.events} events)"
+        )
     labels, recall = [printable(label) for label in result.labels], result.recall
     numbers = [str(number) for number in range(1, len(labels) + 1)]
     counted = len(labels) <= MAX_COUNTED

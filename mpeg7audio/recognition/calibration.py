@@ -9,12 +9,6 @@ import numpy as np
 
 from mpeg7audio.description.arrays import Array
 
-# Each class's clips are cut into runs, and every third run is held out. Neighbouring files often
-# come from one recording, and holding out single clips would make the model look too good.
-RUNS = 9
-# One number needs no more clips than this, and scoring them costs clips times classes.
-MAX_HELD_OUT = 300
-
 _FACTORS = np.geomspace(1e-4, 1e2, 241)
 
 
@@ -23,20 +17,6 @@ def softmax(scores: Array) -> Array:
     weights = np.exp(scores - scores.max(axis=-1, keepdims=True))
     probabilities: Array = weights / weights.sum(axis=-1, keepdims=True)
     return probabilities
-
-
-def hold_out(classes: Array) -> tuple[Array, Array]:
-    """Clips to train a second model on, with every class among them, and clips to try it on.
-
-    If no class has a clip to spare, both are all the clips.
-    """
-    held = np.zeros(len(classes), bool)
-    for each in np.unique(classes):
-        own = np.flatnonzero(classes == each)
-        runs = np.arange(len(own)) * min(RUNS, len(own)) // len(own)
-        held[own[runs % 3 == 1]] = True
-    tried = np.flatnonzero(held) if held.any() else np.arange(len(classes))
-    return np.flatnonzero(~held), tried[:: -(-len(tried) // MAX_HELD_OUT)]
 
 
 def fit_factor(scores: Array, truth: Array) -> float:

@@ -9,6 +9,7 @@ from typing import Any, Protocol, Self
 
 import numpy as np
 
+from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.description import Description
 from mpeg7audio.errors import InputError
 from mpeg7audio.recognition import background
@@ -122,7 +123,8 @@ class Corpus:
         if choice == "ignore" or all(clip.example.is_labelled for clip in clips):
             return False
         if choice == "auto":
-            labelled, gaps = [], []
+            labelled: list[Array] = []
+            gaps: list[Array] = []
             for clip in clips:
                 (labelled if clip.example.is_labelled else gaps).append(kind.levels(clip.part))
             if not background.is_ample(labelled, gaps):

@@ -49,7 +49,7 @@ def frame_offset(hop: Fraction) -> Fraction:
 
 
 def cut_out(description: Description, example: Example) -> Description:
-    """The description with only the frames of an example. One that lies outside it has no series."""
+    """The description with only an example's frames. One that lies outside has no series."""
     if example.span is None:
         return description
     parts = {

@@ -3,16 +3,17 @@
 import hashlib
 import os
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import repeat
+from itertools import pairwise
 from typing import Any
 from urllib.parse import quote
 
 import numpy as np
 
 from mpeg7audio.description.arrays import Array
+from mpeg7audio.description.arrays import rows as rows_of
 from mpeg7audio.description.description import Annotation, Description
 from mpeg7audio.description.series import Series
 from mpeg7audio.description.sound_model import ClassificationModel
@@ -20,10 +21,27 @@ from mpeg7audio.errors import InputError
 from mpeg7audio.numerics import single_threaded_blas
 from mpeg7audio.recognition.calibration import softmax
 from mpeg7audio.recognition.clips.clip_model import ClipModel
-from mpeg7audio.recognition.features.base import UnscorableError, features_named, name_of, sounding
+from mpeg7audio.recognition.confidence.chances import Confidence, Heard
+from mpeg7audio.recognition.confidence.profiles import profile
+from mpeg7audio.recognition.features.base import (
+    UnscorableError,
+    features_named,
+    heard_rows,
+    name_of,
+    sounding,
+)
 from mpeg7audio.recognition.features.stated import positive_number
 from mpeg7audio.recognition.hmm.scoring import Scorer
+from mpeg7audio.recognition.pieces import PIECE_SECONDS
 from mpeg7audio.recognition.recipes import FEATURES
+from mpeg7audio.recognition.timelines.pace import Pace
+
+# In place of a label whose confidence is under the threshold.
+UNKNOWN = "unknown"
+# A longer sound is scored so many frames at a time.
+BLOCK_FRAMES = 1 << 13
+# Its profile is that of at most so many pieces of it.
+MOST_PROFILED = 16
 
 SILENT = "holds only digital silence, so there is nothing to recognize"
 
@@ -32,30 +50,35 @@ SILENT = "holds only digital silence, so there is nothing to recognize"
 class Classification:
     """The best class for a query. The mappings are by label, with the best first."""
 
+    # `unknown` if a threshold was given, and the confidence is under it.
     label: str
-    # The chance that the label is right, if the sound is of one of the model's classes. Like
-    # `probabilities`, it is None for another producer's model, which has no calibration.
+    # The chance that the best class is right, when the sound may be of none. Like `probabilities`,
+    # it is None for another producer's model, which has no calibration.
     confidence: float | None
     # Viterbi log likelihoods of the frames that are not digital silence, plus the scores of the
     # clip model if there is one.
     scores: Mapping[str, float]
+    # Each class's chance, supposing that the sound is of one of them.
     probabilities: Mapping[str, float] | None = field(repr=False)
     file: str | None = None
 
 
 @dataclass(frozen=True)
 class Decoding:
-    """A query under every class: its scores, and the best path through the best class's states."""
+    """A query under every class."""
 
+    # All told, and of the hidden Markov models alone.
     scores: Array
-    path: Array
-    # Which of the query's frames are not digital silence. The path has a state for each of them.
-    sounding: Array
+    fits: Array
+    # The number of frames that are not digital silence.
+    frames: int
+    # From each class's profile, if the model has those.
+    distances: Array | None
 
     @property
     def evidence(self) -> Array:
         """Scores per frame, which confidence is calibrated on."""
-        return self.scores / len(self.path)
+        return self.scores / self.frames
 
 
 class Recognizer:
@@ -77,15 +100,23 @@ class Recognizer:
         self.clip_model = ClipModel.stored(stored)
         self.labels = _distinct(each.label for each in stored.classes)
         self.calibration = positive_number(stored.settings, "calibration")
-        # The median length of the training clips, in seconds.
-        self.typical_duration = positive_number(stored.settings, "typicalDuration")
+        self.confidence = Confidence.stored(stored.settings, len(self.labels))
+        self.pace = Pace.stored(stored.settings, len(self.labels))
 
     def __repr__(self) -> str:
         return f"<Model of {len(self.labels)} classes: {', '.join(self.labels)}>"
 
-    def recognize(self, description: Description) -> Classification:
+    def recognize(self, description: Description, threshold: float = 0.0) -> Classification:
         """Rank the classes for a description. Raises InputError."""
-        return replace(self.ranking(self.decode(description)), file=description.source)
+        result = self.ranking(self.decode(description))
+        label = UNKNOWN if (result.confidence or 0) < threshold else result.label
+        return replace(result, label=label, file=description.source)
+
+    def check_threshold(self, threshold: float) -> None:
+        """Raises InputError if there is a threshold, but no confidence to compare with it."""
+        if threshold and self.calibration is None:
+            cause = "has no calibration, so it gives no confidence for a threshold"
+            raise InputError(self.source or "the model", cause)
 
     def requirements(self) -> Mapping[str, Any]:
         """The options of `describe` that give a description which this model can score."""
@@ -103,21 +134,47 @@ class Recognizer:
         """Score a description under every class. Raises InputError."""
         with single_threaded_blas():
             rows = self.rows(description)
-            if not rows.any():
+            if not sounding(rows).any():
                 raise InputError(name_of(description), SILENT)
             return self.decode_rows(rows)
 
     def decode_rows(self, rows: Array) -> Decoding:
         """Score rows of features, of which at least one is not silent."""
         heard = sounding(rows)
-        scores: list[float] = []
-        extra = heard.sum() * self.clip_model.scores(rows) if self.clip_model else repeat(0.0)
-        paths = self.scorer.decode(self.features.observe(rows[heard]))
-        for (score, path), more in zip(paths, extra, strict=False):
-            if not scores or score + more > max(scores):
-                best = path
-            scores.append(score + more)
-        return Decoding(np.array(scores), best, heard)
+        frames = int(heard.sum())
+        fits = self.scorer.scores(self._observations(rows))
+        scores = fits + frames * self.clip_model.scores(rows) if self.clip_model else fits
+        return Decoding(scores, fits, frames, self.distances(rows, heard))
+
+    def _observations(self, rows: Array) -> Iterator[Array]:
+        for first in range(0, len(rows), BLOCK_FRAMES):
+            if len(own := heard_rows(rows_of(rows, first, first + BLOCK_FRAMES))):
+                yield self.features.observe(own)
+
+    def distances(self, rows: Array, heard: Array) -> Array | None:
+        """How far the heard rows lie from each class's profile, in pieces as long as training's."""
+        if self.confidence is None:
+            return None
+        count = max(round(len(rows) * self.features.hop / PIECE_SECONDS), 1)
+        bounds = pairwise(len(rows) * number // count for number in range(count + 1))
+        pieces = [(first, stop) for first, stop in bounds if heard[first:stop].any()]
+        found, weights = [], []
+        for first, stop in pieces[:: -(-len(pieces) // MOST_PROFILED)]:
+            levels = self.features.logarithmic(rows_of(rows, first, stop)[heard[first:stop]])
+            found.append(self.confidence.profiles.distances(profile(levels)))
+            weights.append(len(levels))
+        mean: Array = np.average(found, axis=0, weights=weights)
+        return mean
+
+    def chance(self, decoding: Decoding, label: int) -> float | None:
+        """That the sound is of this class. Without profiles, supposing that it is of some class."""
+        if self.calibration is None:
+            return None
+        among_classes = float(softmax(self.calibration * decoding.evidence)[label])
+        if self.confidence is None or decoding.distances is None:
+            return among_classes
+        heard = Heard(decoding.evidence, decoding.fits / decoding.frames, decoding.distances)
+        return min(self.confidence.chance(heard, label), among_classes)
 
     def ranking(self, decoding: Decoding) -> Classification:
         """The classes in order, with their scores and calibrated probabilities."""
@@ -127,25 +184,29 @@ class Recognizer:
         if self.calibration is None:
             return Classification(labels[0], None, scores, None)
         chances = softmax(self.calibration * decoding.evidence)[order].tolist()
+        probabilities = dict(zip(labels, chances, strict=True))
         return Classification(
-            labels[0], chances[0], scores, dict(zip(labels, chances, strict=True))
+            labels[0], self.chance(decoding, int(order[0])), scores, probabilities
         )
 
     def annotate(self, description: Description) -> Description:
         """The description with its class, and its state path and histogram under that class."""
-        if not self.rows(description).any():
+        rows = self.rows(description)
+        heard = sounding(rows)
+        if not heard.any():
             return replace(description, notes=(*description.notes, f"the recording {SILENT}"))
-        decoding = self.decode(description)
-        result = self.ranking(decoding)
-        number = self.labels.index(result.label)
+        with single_threaded_blas():
+            result = self.ranking(self.decode_rows(rows))
+            number = self.labels.index(result.label)
+            visited = self.scorer.path(number, self._observations(rows))
         model = self.stored.classes[number]
         reference = {"SoundModelRef": self._reference(model.id)}
         # A silent frame repeats the state before it, or else the first one, with no weight.
-        path = decoding.path[np.maximum(np.cumsum(decoding.sounding) - 1, 0)] + 1
+        path = visited[np.maximum(np.cumsum(heard) - 1, 0)] + 1
         fields = {"raw": path.astype(np.float32)}
-        if not decoding.sounding.all():
-            fields["weight"] = decoding.sounding.astype(np.float32)
-        shares = np.bincount(decoding.path, minlength=model.states) / len(decoding.path)
+        if not heard.all():
+            fields["weight"] = heard.astype(np.float32)
+        shares = np.bincount(visited, minlength=model.states) / len(visited)
         names = model.state_ids or [None] * model.states
         states = [self._reference(name or f"state-{n}") for n, name in enumerate(names, 1)]
         found = (
@@ -185,6 +246,8 @@ class Recognizer:
                 digest.update(b"" if values is None else np.asarray(values).tobytes())
         for values in self.stored.parameters.values():
             digest.update(values.tobytes())
+        if self.confidence:
+            digest.update(ascii(self.confidence.settings | self.pace.settings).encode())
         return digest.hexdigest()[:16]
 
 

@@ -1,43 +1,57 @@
-"""What a model learns from: pieces of the training sounds, and copies of them in other channels."""
+"""Pieces, excerpts of them and some of their copies, in one list for models of whole sounds."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 
 from mpeg7audio.description.arrays import Array
-from mpeg7audio.recognition.features.base import Features, sounding
+from mpeg7audio.recognition.clips.textures import LOUDNESS
+from mpeg7audio.recognition.pieces import Piece, classes_of
 
-# Each class gets as many copies of each kind as the largest class has pieces, within these bounds.
-FEWEST_COPIES, MOST_COPIES = 16, 400
+# Long pieces are also learned from in excerpts, so that a short query or segment is no stranger.
+EXCERPTS = 2
+EXCERPT_SHARES = (0.2, 0.6)
+SHORTEST_EXCERPT = 50
+# One copy in so many is taken.
+COPY_STEP = 2
 
 
 @dataclass(frozen=True)
 class Versions:
-    """One piece's rows. Digital silence stays in place, as zeros."""
+    """The pieces as they were recorded come first, so a piece's number is also its place here."""
 
-    recorded: Array
-    # At other gains, in rooms and in noise; and the same through a narrow band.
-    wide: list[Array] = field(default_factory=list)
-    narrow: list[Array] = field(default_factory=list)
+    rows: list[Array]
+    # The number of each one's piece, and of its class.
+    owners: Array
+    classes: Array
+
+    @classmethod
+    def of(cls, pieces: Sequence[Piece], seed: int) -> Self:
+        """A long copy is taken as an excerpt."""
+        random = np.random.default_rng(seed)
+        found = [(number, piece.recorded) for number, piece in enumerate(pieces)]
+        found += [(number, part) for number, rows in found for part in _excerpts(rows, random)]
+        wide = [(number, rows) for number, piece in enumerate(pieces) for rows in piece.wide]
+        narrow = [(number, rows) for number, piece in enumerate(pieces) for rows in piece.narrow]
+        for number, rows in wide[::COPY_STEP] + narrow[COPY_STEP // 2 :: COPY_STEP]:
+            found.append((number, (_excerpts(rows, random) or [rows])[0]))
+        owners = np.array([number for number, _ in found])
+        return cls([rows for _, rows in found], owners, classes_of(pieces)[owners])
+
+    def of_pieces(self, numbers: Array) -> Array:
+        """The places of all the versions of some pieces."""
+        return np.flatnonzero(np.isin(self.owners, numbers))
 
 
-def with_copies(
-    pieces: Sequence[Array], classes: Array, features: Features, random: np.random.Generator
-) -> list[Versions]:
-    """A small class has more copies of each piece, so that it is as varied as the others."""
-    found = [Versions(piece) for piece in pieces]
-    channels = features.channels
-    if channels is None:
-        return found
-    count = np.clip(np.bincount(classes).max(), FEWEST_COPIES, MOST_COPIES)
-    for each in np.unique(classes):
-        for index in np.resize(random.permutation(np.flatnonzero(classes == each)), count):
-            piece = pieces[index]
-            heard = sounding(piece)
-            wide, narrow = np.zeros_like(piece), np.zeros_like(piece)
-            wide[heard] = channels.wide(piece[heard], random)
-            narrow[heard] = channels.narrow(piece[heard], random)
-            found[index].wide.append(wide)
-            found[index].narrow.append(narrow)
-    return found
+def _excerpts(rows: Array, random: np.random.Generator) -> list[Array]:
+    """Random stretches, each around a frame that is drawn by its loudness."""
+    if len(rows) < 2 * SHORTEST_EXCERPT:
+        return []
+    loudness = abs(rows).sum(axis=1, dtype=np.float64) ** LOUDNESS
+    centres = random.choice(len(rows), EXCERPTS, p=loudness / loudness.sum())
+    shares = random.uniform(*EXCERPT_SHARES, EXCERPTS)
+    lengths = np.maximum(shares * len(rows), SHORTEST_EXCERPT).astype(int)
+    firsts = np.clip(centres - random.integers(lengths), 0, len(rows) - lengths)
+    return [rows[first : first + length] for first, length in zip(firsts, lengths, strict=True)]

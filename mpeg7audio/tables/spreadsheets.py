@@ -5,7 +5,7 @@ import io
 import math
 import os
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 from typing import NamedTuple
 
@@ -21,12 +21,6 @@ ENCODINGS = ["utf_8", "utf_16", "cp1252"]
 _OTHER_SCRIPT = re.compile(rb"[\x80-\xff]{3}")
 SEPARATORS = ",;\t|"
 FILE_COLUMNS = ("file", "filename", "path", "filepath")
-LABEL_COLUMNS = {
-    "file": FILE_COLUMNS,
-    "label": ("label", "class", "category"),
-    "fold": ("fold",),
-    "split": ("split",),
-}
 
 
 class Table(NamedTuple):
@@ -59,17 +53,6 @@ def read_table(path: str, is_header: Callable[[list[str]], bool]) -> Table | Non
     return None
 
 
-def read_label_table(path: str) -> Iterator[tuple[int, dict[str, str]]]:
-    """The line number of each row, and its cells under the keys of `LABEL_COLUMNS`."""
-    table = read_table(path, lambda header: _label_columns(header).keys() >= {"file", "label"})
-    if table is None:
-        cause = "is neither a folder nor a CSV table with the columns `file` and `label`"
-        raise InputError(path, cause)
-    columns = _label_columns(table.header)
-    for line, cells in table.rows:
-        yield line, {key: cells[place] for key, place in columns.items()}
-
-
 def read_text(path: str) -> str:
     """A text file that a user has saved. Raises InputError."""
     from charset_normalizer import from_bytes
@@ -90,12 +73,3 @@ def read_text(path: str) -> str:
 def column_key(name: str) -> str:
     """A column's name in lower case, with only its letters and digits."""
     return "".join(filter(str.isalnum, name.lower()))
-
-
-def _label_columns(header: list[str]) -> dict[str, int]:
-    names = list(map(column_key, header))
-    return {
-        key: names.index(found[0])
-        for key, spellings in LABEL_COLUMNS.items()
-        if (found := [name for name in spellings if name in names])
-    }

@@ -21,6 +21,7 @@ def classify(
     inputs: Source | Iterable[Source],
     sample_rate: float | None = None,
     *,
+    threshold: float = recognizing.THRESHOLD.default,
     scheduler: str | None = None,
     jobs: int | None = None,
     progress: Progress | None = None,
@@ -35,10 +36,14 @@ def classify(
     >>> {result.label for result in mpeg7audio.classify("model.xml", "samples/classes/rain")}
     {'rain'}
     """
-    work = partial(_classify, as_model(model), sample_rate)
+    loaded = as_model(model)
+    loaded.check_threshold(threshold)
+    work = partial(_classify, loaded, sample_rate, threshold)
     batch = Batch(inputs, SOUNDS, jobs, progress, watch, scheduler=scheduler, objects=(object,))
     return batch.values(work)
 
 
-def _classify(model: Model, rate: float | None, source: Input, threads: int) -> Classification:
-    return model.classify(source, rate, jobs=threads)
+def _classify(
+    model: Model, rate: float | None, threshold: float, source: Input, threads: int
+) -> Classification:
+    return model.classify(source, rate, threshold=threshold, jobs=threads)

@@ -60,7 +60,10 @@ def evaluate(
     """Train and test a recipe. `data` and `labels` are those of `train`.
 
     A table's `fold` or `split` column is followed. Without either, or if `folds` gives their
-    number, the clips are dealt at random into folds that have a like share of every class.
+    number, the clips are dealt at random into folds that have a like share of every class. A
+    `group` or `speaker`, and the stretches of one recording, stay within one fold. Stretches are
+    also scored as `timelines`.
+
     With `compare`, the result is a list of Compared, the sounds must be audio, and progress is in
     recipes and not in files.
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 from mpeg7audio.audio.suffixes import is_media_name
@@ -14,10 +15,14 @@ from mpeg7audio.files import StrPath
 from mpeg7audio.numerics import single_threaded_blas
 from mpeg7audio.options import parsers
 from mpeg7audio.options.option import takes
+from mpeg7audio.options.recognizing import THRESHOLD
 from mpeg7audio.options.shared import JOBS, SAMPLE_RATE
 from mpeg7audio.recognition.hmm.conversion import class_observations, gaussian_hmm
 from mpeg7audio.recognition.recognizer import Classification, Recognizer
 from mpeg7audio.verbs.describing import Source, as_signal
+
+# The models that come with the package, by name.
+BUILT_IN = {"speech-music": Path(__file__).parents[1] / "models" / "speech-music.xml.gz"}
 
 
 class Model(Recognizer):
@@ -37,6 +42,15 @@ class Model(Recognizer):
         super().__init__(stored, source)
         self._inputs = inputs
 
+    @property
+    def held_out(self) -> tuple[int, int] | None:
+        """How many clips a trial model got right in training, and how many it was tried on.
+
+        It had not seen them. This is None if no clip could be spared, or the model does not say.
+        """
+        counts = [self.stored.settings.get(name, "") for name in ("heldOutRight", "heldOutClips")]
+        return (int(counts[0]), int(counts[1])) if all(map(str.isdecimal, counts)) else None
+
     def write(self, path: StrPath, *, force: bool = False) -> None:
         """Write the model as schema-validated XML, which is all that `load_model` needs.
 
@@ -47,12 +61,18 @@ class Model(Recognizer):
         document = Description(models=(self.stored,)).result_of("train")
         write(document, path, self._inputs, [self.source] if self.source else [], force=force)
 
-    @takes(SAMPLE_RATE, JOBS)
+    @takes(SAMPLE_RATE, THRESHOLD, JOBS)
     def classify(
-        self, source: Source, sample_rate: float | None = None, *, jobs: int | None = None
+        self,
+        source: Source,
+        sample_rate: float | None = None,
+        *,
+        threshold: float = THRESHOLD.default,
+        jobs: int | None = None,
     ) -> Classification:
         """Rank the classes for a media file, a description, or an array of samples."""
-        return self.recognize(self.describe(source, sample_rate, jobs=jobs))
+        self.check_threshold(threshold)
+        return self.recognize(self.describe(source, sample_rate, jobs=jobs), threshold)
 
     def describe(
         self, source: Source, sample_rate: float | None = None, *, jobs: int | None = None
@@ -84,10 +104,14 @@ class Model(Recognizer):
 def load_model(path: StrPath) -> Model:
     """Read the first classification model in a document, ours or another producer's.
 
+    The text `speech-music` names the built-in model, unless a file has that name.
+
     >>> mpeg7audio.load_model("model.xml")
     <Model of 3 classes: bell, bird, rain>
     """
     name = parsers.path(path, "model")
+    if name in BUILT_IN and not os.path.isfile(name):
+        name = os.fspath(BUILT_IN[name])
     if os.path.isdir(name) or is_media_name(name):
         raise InputError(name, "is not a model; give the XML file that `mpeg7audio train` wrote")
     models = read_only_models(name)

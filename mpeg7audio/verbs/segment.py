@@ -14,7 +14,7 @@ from mpeg7audio.description.description import Description
 from mpeg7audio.files import STANDARD_OUTPUT, StrPath, suffix_of
 from mpeg7audio.options import recognizing
 from mpeg7audio.options.option import takes
-from mpeg7audio.recognition.timeline import timeline
+from mpeg7audio.recognition.timelines.timeline import timeline
 from mpeg7audio.tables.timelines import audacity_labels, timeline_json
 from mpeg7audio.threads import Progress
 from mpeg7audio.verbs.describing import Source, as_signal
@@ -37,6 +37,7 @@ def segment(
     format: str | None = None,
     switch_cost: float = recognizing.SWITCH_COST.default,
     silence: float = recognizing.SILENCE.default,
+    threshold: float = recognizing.THRESHOLD.default,
     force: bool = False,
     jobs: int | None = None,
     progress: Progress | None = None,
@@ -51,7 +52,8 @@ def segment(
     >>> sorted({part.label for part in parts if part.label})
     ['bell', 'bird', 'rain']
     """
-    labeller = _Labeller(as_model(model), sample_rate, switch_cost, silence)
+    labeller = _Labeller(as_model(model), sample_rate, switch_cost, silence, threshold)
+    labeller.model.check_threshold(threshold)
     batch = Batch(source, SOUNDS, jobs, progress, watch, objects=(object,))
     if output is None:
         return batch.values(labeller.timeline)
@@ -69,12 +71,15 @@ class _Labeller:
     sample_rate: float | None
     switch_cost: float
     silence: float
+    threshold: float
 
     def timeline(self, source: Input, threads: int) -> Description:
         needs = dict(self.model.requirements())
         needs["descriptors"] = f"{needs['descriptors']},envelope"
         description = as_signal(source, needs, self.sample_rate, threads)
-        labelled = timeline(self.model, description, self.switch_cost, self.silence)
+        labelled = timeline(
+            self.model, description, self.switch_cost, self.silence, self.threshold, threads
+        )
         # It has lost its descriptors, so it may not be saved back over a description.
         return replace(labelled, stored_in=None).result_of("segment")
 

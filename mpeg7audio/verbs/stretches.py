@@ -14,7 +14,7 @@ from mpeg7audio.description.tracks import TRACKS
 from mpeg7audio.document.names import is_document, without_document_suffix
 from mpeg7audio.recognition.examples import BACKGROUND, Example, Span
 
-# Labels lie beside NAME.wav under NAME or NAME.wav, with one of these. `segment` writes two of them.
+# Labels lie beside NAME.wav under NAME or NAME.wav, with one of these. `segment` writes two.
 SUFFIXES = (".txt", ".labels.txt", ".vtt", ".srt", ".timeline.xml")
 # Among at least this many stretches, labels that mostly occur once are words that were said.
 FEWEST_IN_TRANSCRIPT = 20
@@ -73,7 +73,9 @@ def is_transcript(examples: Sequence[Example]) -> bool:
 
 def unlabelled(examples: Sequence[Example]) -> Iterator[Example]:
     """The time around each recording's stretches. A gap shares the fold of the stretch before."""
-    by_recording = sorted(examples, key=lambda each: (each.name, each.span and each.span.start or 0))
+    by_recording = sorted(
+        examples, key=lambda each: (each.name, (each.span and each.span.start) or 0)
+    )
     whole = {example.name for example in examples if example.span is None}
     for name, grouped in groupby(by_recording, key=lambda each: each.name):
         if name in whole:

@@ -51,7 +51,9 @@ def train(
     """Train a model for each class. The same data and options always give the same model.
 
     `data` is a folder with a subfolder for each class; a CSV table with the columns `file` and
-    `label`; a mapping from labels to folders or lists; or a list of sounds with `labels` beside it.
+    `label`, and perhaps `start` and `end`; recordings with Audacity labels or WebVTT beside them,
+    or descriptions with labelled segments; a mapping from labels to folders or lists; or a list of
+    sounds with `labels` beside it.
     A sound is a media file, a description, or an array of samples. If the table has a `split`
     column, only its `train` rows are used. Progress is in files described.
 

@@ -5,6 +5,7 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
+from mpeg7audio.recognition.timeline import timeline
 
 from mpeg7audio import (
     Annotation,
@@ -26,7 +27,6 @@ from mpeg7audio import (
     validate,
 )
 from mpeg7audio.document import chunks
-from mpeg7audio.recognition.timeline import timeline
 from tests.recordings import noise
 
 

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from mpeg7audio.recognition.timeline import best_turns
 
 from mpeg7audio.description.sound_model import Observed, SoundModel
 from mpeg7audio.recognition.hmm import markov as hmm
 from mpeg7audio.recognition.hmm import scoring
 from mpeg7audio.recognition.hmm.gaussians import from_whiteners, whiteners
 from mpeg7audio.recognition.hmm.scoring import Scorer
-from mpeg7audio.recognition.timeline import best_turns
 
 
 def random_class(random, states, size=3):

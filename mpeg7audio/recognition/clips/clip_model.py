@@ -3,8 +3,8 @@
 A class's score is its Viterbi log likelihood, plus this model's score for each sounding frame.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -13,16 +13,19 @@ from mpeg7audio.analysis.filters import POWER_FLOOR
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.sound_model import ClassificationModel
 from mpeg7audio.recognition.calibration import fit_factor
-from mpeg7audio.recognition.clips.textures import KERNEL_FRAMES, LOCAL_BANDS, LOUDNESS, Textures
+from mpeg7audio.recognition.clips.textures import (
+    KERNEL_FRAMES,
+    LOCAL_BANDS,
+    PHASES,
+    Textures,
+)
 from mpeg7audio.recognition.features.stated import LARGEST
+from mpeg7audio.recognition.versions import Versions
 from mpeg7audio.threads import map_in_threads
 
-SETTING, VERSION = "clipModel", "1"
-
-# Long clips are also learned from in excerpts, so that a short query or segment is no stranger.
-EXCERPTS = 2
-EXCERPT_SHARES = (0.2, 0.6)
-SHORTEST_EXCERPT = 50
+SETTING, VERSION = "clipModel", "2"
+# How many phases of a sound each version pools.
+_PHASES = {"1": 0, VERSION: PHASES}
 
 # Statistics are cut off so many deviations from their mean, so that no odd one decides a class.
 LIMIT = 4.0
@@ -38,7 +41,7 @@ LONGEST_ODDS = 40.0
 
 def _statistics(textures: Textures, rows: Array) -> list[Array]:
     # The power over hiEdge depends more on the sample rate and the codec than on the sound.
-    return textures(rows[:, :-1] + POWER_FLOOR)
+    return textures(rows[:, :-1], POWER_FLOOR)
 
 
 @dataclass(frozen=True, eq=False)
@@ -77,7 +80,7 @@ class ClipModel:
         """The clip model beside some sound models, if any. Raises ValueError if it is unsound."""
         if (version := model.settings.get(SETTING)) is None:
             return None
-        if version != VERSION:
+        if version not in _PHASES:
             raise ValueError(f"its clip model is of version {version}; upgrade mpeg7audio")
         if (basis := model.classes[0].basis) is None:
             raise ValueError("it has a clip model, but no SpectrumBasis to give its bands")
@@ -85,6 +88,7 @@ class ClipModel:
         textures = Textures(
             model.parameter("localKernels", KERNEL_FRAMES * LOCAL_BANDS),
             model.parameter("wideKernels", KERNEL_FRAMES * bands),
+            _PHASES[version],
         )
         if max(abs(textures.local).max(), abs(textures.wide).max()) > 1:
             raise ValueError("its kernels are not of unit length")
@@ -102,55 +106,41 @@ def _standardized(statistics: Array, standard: Array) -> Array:
 
 
 class ClipTrainer:
-    """The statistics of labelled envelopes and their excerpts, measured once for several fits."""
+    """The statistics of all the versions of some pieces, measured once for several fits."""
 
-    def __init__(self, clips: Sequence[Array], classes: Array, seed: int, jobs: int | None) -> None:
-        random = np.random.default_rng(seed)
-        self.textures = Textures.drawn(clips[0].shape[1] - 1, random)
-        excerpts = [(n, part) for n, clip in enumerate(clips) for part in _excerpts(clip, random)]
-        # The whole clips come first, so a clip's number is also its row.
-        self._owners = np.array([*range(len(clips)), *(owner for owner, _ in excerpts)])
-        self._classes = classes[self._owners]
-        parts = [*clips, *(part for _, part in excerpts)]
-        found = list(map_in_threads(lambda rows: _statistics(self.textures, rows), parts, jobs))
-        self.statistics = np.array([np.concatenate(groups) for groups in found])
+    def __init__(self, versions: Versions, seed: int, jobs: int | None) -> None:
+        self._versions = versions
+        self.textures = Textures.drawn(versions.rows[0].shape[1] - 1, np.random.default_rng(seed))
+        found = list(map_in_threads(partial(_statistics, self.textures), versions.rows, jobs))
+        self.statistics = np.array([np.concatenate(groups) for groups in found], np.float32)
         # A group counts as the square root of its size, so that a large one drowns no small one.
         self._emphasis = np.concatenate([np.full(len(g), len(g) ** -0.25) for g in found[0]])
 
     def fit(self, chosen: Array) -> ClipModel:
-        """A model from some of the clips, with every class among them."""
-        used = np.isin(self._owners, chosen)
-        statistics, classes = self.statistics[used], self._classes[used]
+        """A model from some of the pieces, with every class among them."""
+        used = self._versions.of_pieces(chosen)
+        statistics, classes = self.statistics[used], self._versions.classes[used]
         standard = np.array([statistics.mean(axis=0), statistics.std(axis=0) + LEAST_DEVIATION])
-        points = _standardized(statistics, standard) * self._emphasis
+        points = _standardized(statistics, standard) * self._emphasis.astype(np.float32)
         # With one clip in each class nothing varies within them, and the nearest mean decides.
-        weights = discriminants(points, classes, 1e-3 * np.mean(self._emphasis**2))
-        return ClipModel(self.textures, standard, weights * np.append(self._emphasis, 1))
-
-
-def _excerpts(clip: Array, random: np.random.Generator) -> list[Array]:
-    """Random stretches, each around a frame that is drawn by its loudness."""
-    if len(clip) < 2 * SHORTEST_EXCERPT:
-        return []
-    loudness = clip.sum(axis=1, dtype=np.float64) ** LOUDNESS
-    centres = random.choice(len(clip), EXCERPTS, p=loudness / loudness.sum())
-    shares = random.uniform(*EXCERPT_SHARES, EXCERPTS)
-    lengths = np.maximum(shares * len(clip), SHORTEST_EXCERPT).astype(int)
-    firsts = np.clip(centres - random.integers(lengths), 0, len(clip) - lengths)
-    return [clip[first : first + length] for first, length in zip(firsts, lengths, strict=True)]
+        weights = discriminants(points, classes, 1e-3 * float(np.mean(self._emphasis**2)))
+        return ClipModel(
+            self.textures, standard.astype(float), weights * np.append(self._emphasis, 1)
+        )
 
 
 def discriminants(points: Array, classes: Array, floor: float) -> Array:
     """Each class's weights and constant, for Gaussians that share one shrunk covariance."""
     means = np.array([points[classes == each].mean(axis=0) for each in np.unique(classes)])
     count, size = points.shape
-    within = (points - means[classes]) / np.sqrt(count)
-    ridge = SHRINKAGE * np.sum(within**2) / size + floor
+    within = (points - means[classes]) / count**0.5
+    ridge = SHRINKAGE * float(np.sum(within**2)) / size + floor
+    identity = np.eye(min(count, size), dtype=points.dtype)
     if count >= size:
-        weights = np.linalg.solve(within.T @ within + ridge * np.eye(size), means.T).T
+        weights = np.linalg.solve(within.T @ within + ridge * identity, means.T).T
     else:
         # Woodbury's identity. scikit-learn always solves the large system, many times more slowly.
-        inner = np.linalg.solve(within @ within.T + ridge * np.eye(count), within @ means.T)
+        inner = np.linalg.solve(within @ within.T + ridge * identity, within @ means.T)
         weights = (means - inner.T @ within) / ridge
     return np.column_stack([weights, -0.5 * np.vecdot(weights, means)])
 

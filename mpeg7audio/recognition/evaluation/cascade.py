@@ -17,8 +17,8 @@ from mpeg7audio.description.arrays import Array
 from mpeg7audio.errors import InputError, UsageError
 from mpeg7audio.numerics import ignoring_warnings
 from mpeg7audio.recognition.corpus import Corpus, Describer
+from mpeg7audio.recognition.evaluation.classifiers import Learned
 from mpeg7audio.recognition.examples import Example
-from mpeg7audio.recognition.evaluation.classifiers import Predictor
 from mpeg7audio.recognition.features.base import Features, features_named, name_of, sounding
 from mpeg7audio.recognition.recipes import Recipe
 from mpeg7audio.recognition.training import fit_features
@@ -72,7 +72,7 @@ class Cascade:
         return _described(examples, recipe, describer)
 
     @ignoring_warnings(category=ConvergenceWarning)
-    def learn(self, corpus: Corpus, indices: Array, recipe: Recipe) -> Predictor:
+    def learn(self, corpus: Corpus, indices: Array, recipe: Recipe) -> Learned:
         labels, classes, features = fit_features(corpus, indices, recipe)
         scaler = StandardScaler()
         points = scaler.fit_transform(_vectors(corpus, features, indices))
@@ -88,7 +88,7 @@ class Cascade:
             accepted = [*(machine.predict(queries) for machine in machines), np.ones(len(queries))]
             return [labels[each] for each in np.argmax(accepted, axis=0)]
 
-        return predict
+        return Learned(predict)
 
     def settings(self, recipe: Recipe) -> Mapping[str, Any]:
         used = {name: value for name, value in recipe.settings.items() if name in OPTIONS}

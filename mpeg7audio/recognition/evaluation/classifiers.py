@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from importlib import import_module
-from typing import Any, Protocol
+from typing import Any, NamedTuple, Protocol
 
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.recognition.corpus import Corpus, Describer
@@ -11,11 +11,15 @@ from mpeg7audio.recognition.recipes import Recipe
 from mpeg7audio.recognition.recognizer import Recognizer
 from mpeg7audio.recognition.training import describe_examples, fit
 
-# Gives the labels of some clips of a corpus.
-Predictor = Callable[[Array], list[str]]
-
 # The module of this package that defines each as CLASSIFIER.
 _MODULES = {"hmm": "classifiers", "svm-cascade": "cascade"}
+
+
+class Learned(NamedTuple):
+    """What gives the labels of some clips of a corpus, and its model if that makes timelines."""
+
+    predict: Callable[[Array], list[str]]
+    model: Recognizer | None = None
 
 
 class Classifier(Protocol):
@@ -26,7 +30,7 @@ class Classifier(Protocol):
     ) -> tuple[Corpus, Recipe]:
         """The examples, described as it needs them, and its recipe for these options."""
 
-    def learn(self, corpus: Corpus, indices: Array, recipe: Recipe) -> Predictor:
+    def learn(self, corpus: Corpus, indices: Array, recipe: Recipe) -> Learned:
         """Train on some clips of the corpus."""
 
     def settings(self, recipe: Recipe) -> Mapping[str, Any]:
@@ -48,13 +52,14 @@ class MarkovModels:
         recipe = Recipe.of(options)
         return describe_examples(examples, recipe, describer), recipe
 
-    def learn(self, corpus: Corpus, indices: Array, recipe: Recipe) -> Predictor:
-        model = Recognizer(fit(corpus, indices, recipe, calibrated=False))
+    def learn(self, corpus: Corpus, indices: Array, recipe: Recipe) -> Learned:
+        has_timelines = any(example.span for example in corpus.examples)
+        model = Recognizer(fit(corpus, indices, recipe, calibrated=has_timelines))
 
         def predict(tested: Array) -> list[str]:
             return [model.recognize(each).label for each in corpus.suited(model.features, tested)]
 
-        return predict
+        return Learned(predict, model)
 
     def settings(self, recipe: Recipe) -> Mapping[str, Any]:
         return recipe.settings

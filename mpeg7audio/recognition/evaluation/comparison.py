@@ -7,12 +7,12 @@ from typing import Any
 
 from mpeg7audio.errors import InputError, UsageError
 from mpeg7audio.recognition.corpus import Corpus, Describer
-from mpeg7audio.recognition.examples import Example
 from mpeg7audio.recognition.evaluation.classifiers import MarkovModels
 from mpeg7audio.recognition.evaluation.results import Evaluation
 from mpeg7audio.recognition.evaluation.trials import (
     run_trials,
 )
+from mpeg7audio.recognition.examples import Example
 from mpeg7audio.recognition.features.base import features_named
 from mpeg7audio.recognition.recipes import Recipe
 from mpeg7audio.recognition.training import describe_examples

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 
 from mpeg7audio.description.arrays import Array
+from mpeg7audio.recognition.evaluation.timelines import TimelineScore
 
 # Standard deviations on each side of a 95 % interval.
 REACH = 1.959964
@@ -29,13 +30,16 @@ class Evaluation:
 
     labels: tuple[str, ...]
     predictions: tuple[Prediction, ...]
-    # "given folds", "given split" or "stratified cross-validation".
+    # "given folds", "given split", "stratified cross-validation", "cross-validation by group"
+    # or "by recording", or "consecutive parts of one recording".
     protocol: str
     settings: Mapping[str, Any]
     notes: tuple[str, ...] = ()
     # Processor time to train in one trial and to score one clip, without describing the audio.
     training_seconds: float = field(default=0.0, compare=False)
     scoring_seconds: float = field(default=0.0, compare=False)
+    # How the tested recordings' timelines agree with their stretches, if the data has those.
+    timelines: TimelineScore | None = None
 
     def __repr__(self) -> str:
         return f"<Evaluation: {self.accuracy:.1%} of {len(self.predictions)}, {self.protocol}>"
@@ -88,6 +92,7 @@ class Evaluation:
             "folds": self.fold_accuracy,
             "protocol": self.protocol,
             "settings": self.settings,
+            "timelines": self.timelines and self.timelines.as_json(),
         }
 
 

@@ -7,7 +7,7 @@ share, and that each class's basis, if it has one, then rotates.
 
 import shlex
 from abc import ABC, abstractmethod
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from importlib import import_module
@@ -18,7 +18,7 @@ import numpy as np
 from mpeg7audio.analysis.filters import decibels
 from mpeg7audio.analysis.framing import WINDOW
 from mpeg7audio.analysis.settings import Settings
-from mpeg7audio.description.arrays import Array, blocks
+from mpeg7audio.description.arrays import Array, Spool, blocks
 from mpeg7audio.description.description import Description
 from mpeg7audio.description.series import Series
 from mpeg7audio.description.sound_model import ClassificationModel, Observed
@@ -52,7 +52,15 @@ def bandwidth_of(description: Description) -> float | None:
 
 def sounding(rows: Array) -> Array:
     """Which rows are not digital silence."""
-    return np.asarray(rows.any(axis=1))
+    return np.concatenate([np.zeros(0, bool), *(block.any(axis=1) for block in blocks(rows))])
+
+
+def spooled(parts: Iterable[Array]) -> Array:
+    """Blocks of rows as one array, which lies on disk if it is long. There must be a block."""
+    spool = Spool()
+    for part in parts:
+        spool.append(part)
+    return spool.array()
 
 
 def heard_rows(rows: Array) -> Array:
@@ -142,6 +150,10 @@ class Features(ABC):
         """Float64 observations of sounding rows."""
         return rows.astype(np.float64)
 
+    def logarithmic(self, rows: Array) -> Array:
+        """Sounding rows on a scale where a change of gain only adds to them."""
+        return rows
+
     def loudness(self, rows: Array) -> Array | None:
         """Each sounding row's level in dB, if the features hold it."""
         return None
@@ -193,7 +205,7 @@ class Features(ABC):
 
     @classmethod
     def levels(cls, description: Description) -> Array:
-        """The descriptor's sounding frames on a logarithmic scale, before any features are fitted."""
+        """The descriptor's sounding frames on a logarithmic scale, before features are fitted."""
         series = cls.series(description)
         values = heard_rows(series.values)
         return decibels(values) if series.name == "envelope" else values

@@ -110,7 +110,8 @@ class Channels:
     def _frequencies(self) -> Array:
         """Columns by points."""
         points: Array = np.outer(self._widths, (np.arange(POINTS) + 0.5) / POINTS)
-        return points + np.array(self.edges[:-1])[:, np.newaxis]
+        points += np.array(self.edges[:-1])[:, np.newaxis]
+        return points
 
     @cached_property
     def _leakage(self) -> Array:

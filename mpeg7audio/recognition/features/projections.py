@@ -15,7 +15,13 @@ from mpeg7audio.description.series import Series
 from mpeg7audio.description.sound_model import ClassificationModel, Observed
 from mpeg7audio.descriptors.spectrum.basis import learn_basis, normalize
 from mpeg7audio.errors import InputError
-from mpeg7audio.recognition.features.base import Features, UnscorableError, bandwidth_of, name_of
+from mpeg7audio.recognition.features.base import (
+    Features,
+    UnscorableError,
+    bandwidth_of,
+    name_of,
+    spooled,
+)
 from mpeg7audio.recognition.features.channels import Channels
 from mpeg7audio.recognition.features.regridding import FULL_BANDWIDTH, HALF_BIN, regridding
 from mpeg7audio.recognition.recipes import Recipe
@@ -141,7 +147,9 @@ class ProjectionFeatures(Features):
         if shares is None:
             cause = f"has {_spelled(bands)}, which do not add up to {_spelled(self.bands)}"
             raise UnscorableError(name_of(description), cause)
-        return frames if np.array_equal(shares, np.eye(len(shares))) else frames @ shares
+        if np.array_equal(shares, np.eye(len(shares))):
+            return frames
+        return spooled(block @ shares for block in blocks(frames))
 
     def observe(self, rows: Array) -> Array:
         norms, shapes = normalize(rows.astype(np.float64))
@@ -159,6 +167,10 @@ class ProjectionFeatures(Features):
         independent = np.diag([len(shape), *[norm**-2] * len(shape)])
         covariance: Array = independent + TOP_COLUMN**2 * np.outer(top, top)
         return covariance
+
+    def logarithmic(self, rows: Array) -> Array:
+        # The outer columns tell more of the recorder and the codec than of the sound.
+        return decibels(rows[:, 1:-1])
 
     def loudness(self, rows: Array) -> Array:
         # The first column is left out, since it holds rumble and any offset.

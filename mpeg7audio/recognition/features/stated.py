@@ -5,6 +5,10 @@ Each function gives None for one that is absent, and raises ValueError for one t
 
 from collections.abc import Mapping
 
+import numpy as np
+
+from mpeg7audio.description.arrays import Array
+
 # Products of several numbers of this size still fit a double, so no score can overflow.
 LARGEST = 1e30
 
@@ -41,3 +45,21 @@ def whole_number(stated: Stated, name: str) -> int | None:
     if not number.is_integer():
         raise ValueError(f"its {name} is {number:g}, which is not a whole number")
     return int(number)
+
+
+def numbers(stated: Stated, name: str, count: int) -> Array | None:
+    """So many numbers, with spaces between them."""
+    if name not in stated:
+        return None
+    try:
+        values = np.array(str(stated[name]).split(), float)
+    except ValueError:
+        values = np.zeros(0)
+    if len(values) != count or not (abs(values) < LARGEST).all():
+        raise ValueError(f"its {name} is not a list of {count} numbers")
+    return values
+
+
+def as_numbers(values: Array) -> str:
+    """Text for `numbers` to read."""
+    return " ".join(f"{value:.5g}" for value in np.ravel(values))

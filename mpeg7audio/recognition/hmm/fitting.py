@@ -15,8 +15,8 @@ from mpeg7audio.recognition.hmm.markov import Constraints, Hmm, baum_welch, mome
 from mpeg7audio.recognition.hmm.material import Material
 from mpeg7audio.recognition.hmm.refinement import refine
 from mpeg7audio.recognition.hmm.scoring import class_transform
+from mpeg7audio.recognition.pieces import Piece
 from mpeg7audio.recognition.recipes import Recipe
-from mpeg7audio.recognition.versions import Versions
 
 # The chance in each frame of a jump to any state, which is how the background is entered and left.
 JUMP = 0.02
@@ -28,7 +28,6 @@ NARROW_EVERY, FEWEST_FOR_NARROW = 3, 9
 STATES_PER_LULL = 6
 # Baum-Welch sees one copy in so many.
 COPY_STEP = 2
-WIDE_IN_BW = True
 SMALL = 0.0
 
 Gaussians = tuple[Array, Array]
@@ -78,7 +77,7 @@ class _Space:
 
 
 def fit_classes(
-    pieces: Sequence[Sequence[Versions]],
+    pieces: Sequence[Sequence[Piece]],
     labels: Sequence[str],
     features: Features,
     recipe: Recipe,
@@ -133,7 +132,7 @@ def _branches(
     materials: Sequence[Material], features: Features, recipe: Recipe, states: int
 ) -> list[_Branch]:
     """A narrow band changes frames so much that it gets states of its own."""
-    wide = [each.recorded + each.wide[::COPY_STEP] * WIDE_IN_BW for each in materials]
+    wide = [each.recorded + each.wide[::COPY_STEP] for each in materials]
     narrow = [each.narrow[::COPY_STEP] for each in materials]
     branches = [_Branch(wide, states)]
     if states >= FEWEST_FOR_NARROW and all(narrow):

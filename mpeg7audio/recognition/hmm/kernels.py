@@ -16,6 +16,12 @@ def viterbi(initial: Array, transitions: Array, log_densities: Array) -> tuple[f
     return best
 
 
+def forward(initial: Array, transitions: Array, densities: Array) -> Array:
+    """Each frame's density, given those before it. It must be possible in a reachable state."""
+    scales: Array = _hmmc.forward_scaling(initial, transitions, densities)[2]
+    return 1 / scales
+
+
 def forward_backward(initial: Array, transitions: Array, densities: Array) -> tuple[Array, Array]:
     """The state posteriors of frames by states, and the expected count of each transition.
 

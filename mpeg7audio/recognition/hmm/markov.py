@@ -87,10 +87,14 @@ def baum_welch(
         found = constraints.apply(_state_moments(frames, learned, whole, constraints), whole)
         means, precisions = found
         if lulls:
-            means, precisions = (np.concatenate([a, b, a]) for a, b in zip(lulls, found, strict=True))
+            means, precisions = (
+                np.concatenate([a, b, a]) for a, b in zip(lulls, found, strict=True)
+            )
             # The lulls cost every class the same.
             initial = layout.may_start
-            transitions[:given] = (1 - ONSET) * np.eye(given, states) + ONSET * np.eye(states)[given]
+            transitions[:given] = (1 - ONSET) * np.eye(given, states) + ONSET * np.eye(states)[
+                given
+            ]
             last = transitions[-given - 1]
             last[-given:] = last[-given:].mean()
         transitions /= transitions.sum(axis=1, keepdims=True)

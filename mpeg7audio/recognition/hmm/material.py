@@ -8,7 +8,7 @@ import numpy as np
 
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.recognition.features.base import heard_rows
-from mpeg7audio.recognition.versions import Versions
+from mpeg7audio.recognition.pieces import Piece
 
 # How often refinement draws each kind of copy. The rest of the time it draws a recorded piece.
 WIDE_SHARE, NARROW_SHARE = 0.3, 0.2
@@ -23,7 +23,7 @@ class Material:
     narrow: list[Array]
 
     @classmethod
-    def of(cls, pieces: Sequence[Versions]) -> Self:
+    def of(cls, pieces: Sequence[Piece]) -> Self:
         """Without digital silence."""
         return cls(
             [heard_rows(each.recorded) for each in pieces],

@@ -1,7 +1,7 @@
 """The Viterbi score of observations under every class."""
 
-from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, pairwise
 
 import numpy as np
 
@@ -9,12 +9,14 @@ from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.series import Series
 from mpeg7audio.description.sound_model import SoundModel
 from mpeg7audio.recognition.hmm.gaussians import Densities, bordered, quadratic_forms, whiteners
-from mpeg7audio.recognition.hmm.kernels import viterbi
-from mpeg7audio.recognition.hmm.markov import Hmm
+from mpeg7audio.recognition.hmm.kernels import forward, viterbi
+from mpeg7audio.recognition.hmm.markov import LEAST_LOG_RATIO, Hmm
 from mpeg7audio.recognition.hmm.soundness import usable_hmm
 
 # A long recording is scored a few classes at a time, to hold no more log densities than this.
 MAX_DENSITIES = 1 << 23
+# Along a recording: the chance in each frame that a sound begins anew, or jumps to any state.
+RESTART, STRAY = 1e-2, 1e-6
 
 
 def class_transform(basis: Series | None, size: int) -> Array:
@@ -43,6 +45,56 @@ class Scorer:
         # Every state of every class, and where each class's states begin and end among them.
         self.densities = Densities(np.concatenate(forms))
         self.bounds: list[int] = np.cumsum([0, *map(len, forms)]).tolist()
+
+    def scores(self, parts: Iterable[Array]) -> Array:
+        """Each class's log likelihood along its best path, through consecutive observations."""
+        parts = iter(parts)
+        first, second = next(parts), next(parts, None)
+        if second is None:
+            return np.array([score for score, _ in self.decode(first)])
+        return self._carried_scores(chain([first, second], parts))
+
+    def _carried_scores(self, parts: Iterable[Array]) -> Array:
+        """The Viterbi recursion for all classes at once. hmmlearn's cannot resume after a block."""
+        sizes = np.diff(self.bounds)
+        classes, states = len(sizes), sizes.max()
+        # A class with fewer states than another is padded with states that cannot be reached.
+        exists = np.arange(states) < sizes[:, np.newaxis]
+        initial, moves = np.zeros((classes, states)), np.zeros((states, classes, states))
+        for each, hmm in enumerate(self.hmms):
+            own = slice(sizes[each])
+            initial[each, own], moves[own, each, own] = hmm.initial, hmm.transitions
+        with np.errstate(divide="ignore"):
+            arriving, moves = np.log(initial), np.log(moves)
+        for part in parts:
+            densities = np.zeros((len(part), classes, states))
+            densities[:, exists] = self.densities(part)
+            for density in densities:
+                best = arriving + density
+                arriving = np.maximum.reduce(best.T[..., np.newaxis] + moves)
+        scores: Array = best.max(axis=1)
+        return scores
+
+    def path(self, number: int, parts: Iterable[Array]) -> Array:
+        """The best path through one class's states."""
+        hmm, states = self.hmms[number], slice(*self.bounds[number : number + 2])
+        densities = np.concatenate([self.densities(part, states) for part in parts])
+        return viterbi(hmm.initial, hmm.transitions, densities)[1]
+
+    def running(self, observations: Array) -> Array:
+        """Frames by classes: each frame's log likelihood, given the frames before it.
+
+        A sound may begin anew at any frame, so this serves anywhere in a recording.
+        """
+        densities = self.densities(observations)
+        found = np.empty((len(observations), len(self.hmms)))
+        for each, hmm in enumerate(self.hmms):
+            own = densities[:, self.bounds[each] : self.bounds[each + 1]]
+            best, anywhere = own.max(axis=1), np.full(len(hmm.initial), 1 / len(hmm.initial))
+            moves = hmm.transitions + RESTART * hmm.initial + STRAY * anywhere
+            ratios = np.exp(np.maximum(own - best[:, np.newaxis], LEAST_LOG_RATIO))
+            found[:, each] = best + np.log(forward(anywhere, moves, ratios))
+        return found
 
     def decode(self, observations: Array) -> Iterator[tuple[float, Array]]:
         """Each class's log likelihood along its best path, and that path."""

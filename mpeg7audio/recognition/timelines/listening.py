@@ -1,0 +1,108 @@
+"""What a model hears along a recording: in every frame, and in windows."""
+
+import numpy as np
+
+from mpeg7audio.description.arrays import Array, rows
+from mpeg7audio.descriptors.level.pauses import long_runs
+from mpeg7audio.recognition.confidence.profiles import profile
+from mpeg7audio.recognition.examples import BACKGROUND
+from mpeg7audio.recognition.features.base import heard_rows, sounding, spooled
+from mpeg7audio.recognition.recognizer import Recognizer
+from mpeg7audio.threads import map_in_threads
+
+# Frames are scored so many at a time.
+BLOCK = 2048
+# Frames overlap, so where turns are long, one in so many seconds tells as much as all.
+STRIDE_SECONDS = 0.03
+# The clip model judges windows of so many seconds, and so does the test for strange sound.
+WINDOW_SECONDS = 1.5
+SHORTEST_WINDOW_SECONDS = 0.3
+# Windows for that test begin so many times in the length of one.
+OVERLAP = 3
+
+
+class Listening:
+    """A recording's evidence for each class. Its frames are every `stride` of the recording's."""
+
+    def __init__(self, model: Recognizer, features: Array, silent: Array, jobs: int | None) -> None:
+        self.model, self._features, self._jobs = model, features, jobs
+        hop = float(model.features.hop)
+        self.stride = 1 if model.pace.has_events else max(round(STRIDE_SECONDS / hop), 1)
+        self._heard = sounding(features) & ~silent
+        self.silent, self.heard = silent[:: self.stride], self._heard[:: self.stride]
+        seconds = np.clip(np.median(model.pace.turns), SHORTEST_WINDOW_SECONDS, WINDOW_SECONDS)
+        self.window = max(round(seconds / hop / self.stride), OVERLAP)
+        firsts = range(0, len(self.heard), BLOCK)
+        self._by_frame = spooled(map_in_threads(self._frame_scores, firsts, jobs))
+        self._by_window = None
+        if model.clip_model and not model.pace.has_events:
+            firsts = range(0, len(self.heard), self.window)
+            self._by_window = np.array(list(map_in_threads(self._window_scores, firsts, jobs)))
+
+    @property
+    def has_windows(self) -> bool:
+        """Whether a clip model adds to the evidence."""
+        return self._by_window is not None
+
+    def of_frames(self, first: int, stop: int) -> Array:
+        """The hidden Markov models' log likelihoods, frames by classes. Silence has zeros."""
+        return rows(self._by_frame, first, stop)
+
+    def between(self, first: int, stop: int) -> Array:
+        """The same with the clip model's scores, each counted for the frames that it stands for."""
+        scores = self.of_frames(first, stop)
+        if self._by_window is not None:
+            windows = self._by_window[np.arange(first, stop) // self.window]
+            scores = scores + windows * self.heard[first:stop, np.newaxis]
+        return scores * self.stride
+
+    def features(self, first: int, stop: int) -> Array:
+        """The recording's rows for these frames, with all silence as zeros."""
+        first, stop = first * self.stride, stop * self.stride
+        own: Array = rows(self._features, first, stop) * self._heard[first:stop, np.newaxis]
+        return own
+
+    def whole(self, first: int, stop: int) -> tuple[Array, Array]:
+        """The rows as they are, without reading them, and which of them are heard."""
+        own = slice(first * self.stride, stop * self.stride)
+        return self._features[own], self._heard[own]
+
+    def strange(self) -> Array:
+        """Which frames lie in a stretch that is like no class, such as room tone."""
+        flags = np.zeros(len(self.heard), bool)
+        # A background was learned from all that is no class, however short.
+        if self.model.confidence is None or BACKGROUND in self.model.labels:
+            return flags
+        step = self.window // OVERLAP
+        is_strange = np.array(
+            [self._is_strange(first, step) for first in range(0, len(flags), step)]
+        )
+        for first, stop in long_runs([is_strange], OVERLAP):
+            # The outer windows are strange throughout, and not just in their middles.
+            flags[max(first - 1, 0) * step : (stop + 1) * step] = True
+        return flags
+
+    def _is_strange(self, first: int, step: int) -> bool:
+        assert self.model.confidence
+        own = self.features(max(first - step, 0), first + 2 * step)
+        heard = heard_rows(own)
+        if 2 * len(heard) < len(own):
+            return False
+        return self.model.confidence.is_strange(profile(self.model.features.logarithmic(heard)))
+
+    def _frame_scores(self, first: int) -> Array:
+        heard = self.heard[first : first + BLOCK]
+        scores = np.zeros((len(heard), len(self.model.labels)), np.float32)
+        if heard.any():
+            own = rows(
+                self._features, first * self.stride, (first + BLOCK) * self.stride, self.stride
+            )
+            scores[heard] = self.model.scorer.running(self.model.features.observe(own[heard]))
+        return scores
+
+    def _window_scores(self, first: int) -> Array:
+        assert self.model.clip_model
+        # The last window is as long as the others.
+        first = max(min(first, len(self.heard) - self.window), 0)
+        own = self.features(first, first + self.window)
+        return self.model.clip_model.scores(own) if own.any() else np.zeros(len(self.model.labels))

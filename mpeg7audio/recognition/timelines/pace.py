@@ -1,0 +1,142 @@
+"""How readily a timeline changes class.
+
+A change costs a share of the evidence that one short turn of the class gives. The evidence for each
+frame is measured on held-out sounds. The length of a turn comes from labelled stretches, or from
+clips that each hold one whole sound. It never comes from where a longer sound was cut into files.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Self
+
+import numpy as np
+
+from mpeg7audio.description.arrays import Array
+from mpeg7audio.recognition.examples import Example
+from mpeg7audio.recognition.features.base import Features, heard_rows
+from mpeg7audio.recognition.features.stated import Stated, as_numbers, numbers, positive_number
+from mpeg7audio.recognition.hmm.layouts import extent
+
+# A sound that goes on, such as talk or rain, is taken to last at least so many seconds.
+LONG_TURN = 5.0
+# Classes whose turns are shorter than this many seconds are events.
+LONGEST_EVENT = 2.0
+# A short turn is at this quantile of its class's lengths, and a change costs this share of it.
+SHORT_QUANTILE = 0.25
+COST_SHARE = 0.2
+# A clip holds one whole sound if both its ends are this many dB under its loudest frame.
+FADED_DB = 6.0
+# No clip that is shorter than this many seconds was cut from a longer sound at random.
+SHORTEST_CUT = 0.3
+# In most clips of an event, that is so.
+MOST = 0.8
+# A model without a pace has at most the length of its training clips. A change then costs this log
+# likelihood, times the root of that length in seconds.
+USUAL_COST = 400.0
+
+
+@dataclass(frozen=True)
+class Pace:
+    """Each class's short turn in seconds, and by how much the right class leads in each second."""
+
+    turns: Array
+    lead: float
+
+    @property
+    def costs(self) -> Array:
+        """The log likelihood that a change to or from each class costs."""
+        return COST_SHARE * self.lead * self.turns
+
+    @property
+    def has_events(self) -> bool:
+        """Whether some turns are too short to be judged in windows of a fixed length."""
+        return has_events(self.turns)
+
+    @property
+    def settings(self) -> dict[str, str]:
+        """What a model's header holds."""
+        return {"turnSeconds": as_numbers(self.turns), "leadPerSecond": f"{self.lead:.4g}"}
+
+    @classmethod
+    def stored(cls, settings: Stated, classes: int) -> Self:
+        """Raises ValueError."""
+        turns = numbers(settings, "turnSeconds", classes)
+        lead = positive_number(settings, "leadPerSecond")
+        if turns is None or lead is None:
+            seconds = min(positive_number(settings, "typicalDuration") or LONG_TURN, LONG_TURN)
+            return cls(np.full(classes, seconds), USUAL_COST / math.sqrt(seconds) / COST_SHARE)
+        if turns.min() <= 0:
+            raise ValueError("its turnSeconds are not all positive")
+        return cls(turns, lead)
+
+
+def has_events(turns: Array) -> bool:
+    """Whether any class with these turns is an event."""
+    return bool(turns.min() < LONGEST_EVENT)
+
+
+def lead_of(evidence: Array, hop: Fraction) -> float:
+    """The best class's usual lead in a second, from held-out sounds' scores per frame."""
+    ranked = np.sort(evidence, axis=1)
+    leads = ranked[:, -1] - ranked[:, max(evidence.shape[1] - 2, 0)]
+    return max(float(np.median(leads) / hop), 1.0)
+
+
+def short_turns(
+    examples: Sequence[Example], sounds: Sequence[Array], classes: Array, features: Features
+) -> Array:
+    """The seconds that a short turn of each class lasts."""
+    hop = float(features.hop)
+    stretches = _stretch_lengths(examples, sounds, classes, hop)
+    turns = np.full(classes.max() + 1, LONG_TURN)
+    of_clips = [each for each in range(len(turns)) if each not in stretches]
+    for each in of_clips:
+        turns[each] = _event_length(
+            [sounds[n] for n in np.flatnonzero(classes == each).tolist()], features
+        )
+    # Talk may come as a file for each word, and is no event beside music for that.
+    if 2 * np.count_nonzero(turns[of_clips] < LONGEST_EVENT) <= len(of_clips):
+        turns[:] = LONG_TURN
+    for each, lengths in stretches.items():
+        turns[each] = min(np.quantile(lengths, SHORT_QUANTILE), LONG_TURN)
+    return turns
+
+
+def _stretch_lengths(
+    examples: Sequence[Example], sounds: Sequence[Array], classes: Array, hop: float
+) -> dict[int, list[float]]:
+    """By class. Stretches of one class that touch are one turn."""
+    placed = sorted(
+        (example.name, float(example.span.start), len(rows) * hop, int(each))
+        for example, rows, each in zip(examples, sounds, classes, strict=True)
+        if example.span
+    )
+    lengths: defaultdict[int, list[float]] = defaultdict(list)
+    before, reached = None, -math.inf
+    for recording, start, seconds, each in placed:
+        if before == (recording, each) and start < reached + hop:
+            lengths[each][-1] += seconds
+        else:
+            lengths[each].append(seconds)
+        before, reached = (recording, each), start + seconds
+    return dict(lengths)
+
+
+def _event_length(clips: Sequence[Array], features: Features) -> float:
+    """The length of a short one if the clips are whole events, or else that of a long turn."""
+    lengths = []
+    for rows in clips:
+        seconds = len(rows) * float(features.hop)
+        if seconds < SHORTEST_CUT:
+            lengths.append(seconds)
+        elif seconds < LONGEST_EVENT:
+            levels = features.loudness(heard_rows(rows))
+            if levels is not None and max(levels[0], levels[-1]) < levels.max() - FADED_DB:
+                first, stop = extent(levels)
+                lengths.append((stop - first) * float(features.hop))
+    if len(lengths) < MOST * len(clips):
+        return LONG_TURN
+    return float(np.quantile(lengths, SHORT_QUANTILE))

@@ -1,0 +1,179 @@
+"""A recording as turns of classes.
+
+Each class's model gives every frame a log likelihood. The best sequence of classes follows from
+those and from a cost for each change. Silence is no evidence, so a class can carry on across a
+pause, but a pause is also the cheapest place to change.
+"""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+from fractions import Fraction
+from itertools import pairwise
+
+import numpy as np
+
+from mpeg7audio.description.arrays import Array, blocks
+from mpeg7audio.description.description import Annotation, Description, Segment, Silence
+from mpeg7audio.descriptors.level.pauses import long_runs
+from mpeg7audio.descriptors.level.silence import SHORTEST
+from mpeg7audio.numerics import single_threaded_blas
+from mpeg7audio.recognition.examples import frame_offset
+from mpeg7audio.recognition.features.base import sounding
+from mpeg7audio.recognition.recognizer import UNKNOWN, Decoding, Recognizer
+from mpeg7audio.recognition.timelines.listening import BLOCK, Listening
+from mpeg7audio.recognition.timelines.pace import LONG_TURN
+from mpeg7audio.recognition.timelines.turns import Turn, best_labels, turns_of
+
+CRITERIA = "sound class"
+
+
+@dataclass(frozen=True)
+class _Part:
+    """Frames of the recording. Those of silence have no label."""
+
+    first: int
+    stop: int
+    label: str | None = None
+    confidence: float | None = None
+
+    @property
+    def is_doubtful(self) -> bool:
+        return self.confidence is not None and self.confidence < 0.5
+
+
+def timeline(
+    model: Recognizer,
+    description: Description,
+    switch_cost: float,
+    silence: float,
+    threshold: float = 0.0,
+    jobs: int | None = 1,
+) -> Description:
+    """The description with segments in place of its descriptors. They cover it without gaps.
+
+    `switch_cost` multiplies the model's own costs, `silence` is in dB of full scale, and a segment
+    whose confidence is under `threshold` is unknown.
+    """
+    hop = model.features.hop
+    with single_threaded_blas():
+        rows = model.rows(description)
+        silent = _silent(description, rows, hop, 10 ** (silence / 10))
+        listening = Listening(model, rows, silent, jobs)
+        parts = [_judged(listening, turn) for turn in _turns(listening, switch_cost)]
+    parts = [replace(p, label=UNKNOWN) if (p.confidence or 0) < threshold else p for p in parts]
+    parts = list(_around_silence(_joined(parts), silent))
+    length = description.duration or len(rows) * hop
+    times = [Fraction(0), *(part.first * hop + frame_offset(hop) for part in parts[1:]), length]
+    segments = tuple(
+        _segment(part, description.start + start, end - start)
+        for part, (start, end) in zip(parts, pairwise(times), strict=True)
+    )
+    return replace(
+        description,
+        duration=length,
+        descriptors={},
+        annotations=(),
+        segments=segments,
+        events=(),
+        model_source=model.source,
+        models=(),
+    )
+
+
+def _segment(part: _Part, start: Fraction, duration: Fraction) -> Segment:
+    if part.label is None:
+        return Segment(start, duration, criteria=CRITERIA, silence=Silence(min_duration=SHORTEST))
+    label = Annotation(part.label, keyword=True, confidence=part.confidence)
+    return Segment(start, duration, annotations=(label,), criteria=CRITERIA)
+
+
+def _silent(description: Description, rows: Array, hop: Fraction, threshold: float) -> Array:
+    """Which frames lie in a long silence. Without an envelope, only digital silence shows."""
+    envelope = description.descriptors.get("envelope")
+    if envelope is None or not envelope.step:
+        is_quiet, step = iter([~sounding(rows)]), hop
+    else:
+        is_quiet = (block.sum(axis=1) < threshold for block in blocks(envelope.values))
+        step = envelope.step
+    silent = np.zeros(len(rows), bool)
+    for first, stop in long_runs(is_quiet, max(round(SHORTEST / step), 1)):
+        silent[round(first * step / hop) : round(stop * step / hop)] = True
+    return silent
+
+
+def _turns(listening: Listening, switch_cost: float) -> list[Turn]:
+    """Those that have sound. A strange stretch is a turn of its own, so that it is judged alone."""
+    labels = best_labels(listening, switch_cost * listening.model.pace.costs)
+    if listening.has_windows:
+        _sharpen(labels, listening)
+    turns = turns_of(labels, listening.strange())
+    return [turn for turn in turns if listening.heard[turn.first : turn.stop].any()]
+
+
+def _sharpen(labels: Array, listening: Listening) -> None:
+    """Move each change from the edge of a window to where the frames themselves put it."""
+    for before, after in pairwise(turns_of(labels, np.zeros_like(labels))):
+        if max(before.label, after.label) < len(listening.model.labels):
+            first = max(after.first - listening.window, (before.first + before.stop + 1) // 2)
+            stop = min(after.first + listening.window, (after.first + after.stop) // 2)
+            scores = listening.of_frames(first, stop)
+            gains = np.cumsum(np.append(0, scores[:, before.label] - scores[:, after.label]))
+            change = first + int(gains.argmax())
+            labels[first:change], labels[change:stop] = before.label, after.label
+
+
+def _judged(listening: Listening, turn: Turn) -> _Part:
+    """An event is named as a clip would be. A long turn has evidence enough already."""
+    model, first, stop = listening.model, turn.first, turn.stop
+    if model.pace.has_events and (stop - first) * model.features.hop < LONG_TURN:
+        decoding = model.decode_rows(listening.features(first, stop))
+        label = int(decoding.scores.argmax())
+    else:
+        decoding, label = _summed(listening, turn), turn.label
+    frames = first * listening.stride, stop * listening.stride
+    return _Part(*frames, model.labels[label], model.chance(decoding, label))
+
+
+def _summed(listening: Listening, turn: Turn) -> Decoding:
+    model, classes = listening.model, len(listening.model.labels)
+    fits, scores = np.zeros(classes), np.zeros(classes)
+    for first in range(turn.first, turn.stop, BLOCK):
+        stop = min(first + BLOCK, turn.stop)
+        fits += listening.stride * listening.of_frames(first, stop).sum(axis=0, dtype=float)
+        scores += listening.between(first, stop).sum(axis=0, dtype=float)
+    frames = listening.stride * np.count_nonzero(listening.heard[turn.first : turn.stop])
+    rows, heard = listening.whole(turn.first, turn.stop)
+    if model.clip_model and not listening.has_windows:
+        scores += frames * model.clip_model.scores(rows)
+    return Decoding(scores, fits, int(frames), model.distances(rows, heard))
+
+
+def _joined(parts: Sequence[_Part]) -> list[_Part]:
+    """Neighbours of one class join, unless only one of them is doubtful."""
+    joined: list[_Part] = []
+    for part in parts:
+        last = joined[-1] if joined else None
+        if not last or last.label != part.label:
+            joined.append(part)
+        elif last.confidence is None or part.confidence is None:
+            joined[-1] = replace(last, stop=part.stop)
+        elif last.is_doubtful == part.is_doubtful or part.label == UNKNOWN:
+            lengths = last.stop - last.first, part.stop - part.first
+            mean = np.average([last.confidence, part.confidence], weights=lengths)
+            joined[-1] = replace(last, stop=part.stop, confidence=float(mean))
+        else:
+            joined.append(part)
+    return joined
+
+
+def _around_silence(parts: Sequence[_Part], silent: Array) -> Iterator[_Part]:
+    """Parts that cover all the frames: each runs up to the next, but gives way to silence."""
+    if not parts:
+        yield _Part(0, len(silent))
+        return
+    owners = np.zeros(len(silent), np.min_scalar_type(len(parts)))
+    for number, (part, after) in enumerate(pairwise([*parts, _Part(len(silent), len(silent))])):
+        owners[part.first : after.first] = number
+    owners[silent] = len(parts)
+    for first, stop, owner in turns_of(owners, silent):
+        yield _Part(first, stop) if silent[first] else replace(parts[owner], first=first, stop=stop)
