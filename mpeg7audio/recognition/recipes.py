@@ -64,6 +64,8 @@ class Recipe:
     background: bool = True
     # Whether a model of whole clips adds its scores to those of the hidden Markov models.
     clip_model: bool = False
+    # Whether timelines also listen to how each class flutters. A clip model does that already.
+    rhythm: bool = True
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Recipe":
@@ -111,8 +113,9 @@ _PAPER = Recipe(
     shrinkage=0.0,
     clip_variability=0.0,
     background=False,
+    rhythm=False,
 )
-_BEST = Recipe(name="best", clip_model=True)
+_BEST = Recipe(name="best", clip_model=True, rhythm=False)
 
 RECIPES = {recipe.name: recipe for recipe in (Recipe(), _PAPER, _BEST)}
 

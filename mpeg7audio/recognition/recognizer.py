@@ -35,6 +35,7 @@ from mpeg7audio.recognition.hmm.scoring import Scorer
 from mpeg7audio.recognition.pieces import PIECE_SECONDS
 from mpeg7audio.recognition.recipes import FEATURES
 from mpeg7audio.recognition.timelines.pace import Pace
+from mpeg7audio.recognition.timelines.rhythm import Rhythm
 
 # In place of a label whose confidence is under the threshold.
 UNKNOWN = "unknown"
@@ -101,6 +102,7 @@ class Recognizer:
         self.labels = _distinct(each.label for each in stored.classes)
         self.calibration = positive_number(stored.settings, "calibration")
         self.confidence = Confidence.stored(stored.settings, len(self.labels))
+        self.rhythm = Rhythm.stored(stored)
         self.pace = Pace.stored(stored.settings, len(self.labels))
 
     def __repr__(self) -> str:
@@ -247,7 +249,7 @@ class Recognizer:
         for values in self.stored.parameters.values():
             digest.update(values.tobytes())
         if self.confidence:
-            digest.update(ascii(self.confidence.settings | self.pace.settings).encode())
+            digest.update(ascii(sorted(self.stored.settings.items())).encode())
         return digest.hexdigest()[:16]
 
 

@@ -13,6 +13,7 @@ from mpeg7audio.errors import InputError
 from mpeg7audio.numerics import single_threaded_blas
 from mpeg7audio.recognition.calibration import fit_factor
 from mpeg7audio.recognition.clips.clip_model import ClipTrainer, fusion_weight
+from mpeg7audio.recognition.clips.textures import Textures, modulations
 from mpeg7audio.recognition.confidence.chances import Confidence, Heard
 from mpeg7audio.recognition.confidence.profiles import Profiles, profile
 from mpeg7audio.recognition.corpus import Corpus, Describer
@@ -31,7 +32,9 @@ from mpeg7audio.recognition.pieces import (
 )
 from mpeg7audio.recognition.recipes import Recipe
 from mpeg7audio.recognition.structure import chosen_structure
+from mpeg7audio.recognition.timelines import rhythm
 from mpeg7audio.recognition.timelines.pace import Pace, has_events, lead_of, short_turns
+from mpeg7audio.recognition.timelines.rhythm import Rhythm
 from mpeg7audio.recognition.versions import Versions
 from mpeg7audio.threads import map_in_threads
 
@@ -155,13 +158,30 @@ def fit(
     assert isinstance(fits, np.ndarray)
     evidence = fits
     if recipe.clip_model:
-        trainer = ClipTrainer(versions, recipe.seed, jobs)
+        bands = versions.rows[0].shape[1] - 1
+        textures = Textures.drawn(bands, np.random.default_rng(recipe.seed))
+        trainer = ClipTrainer(versions, textures, jobs)
         unseen = trainer.fit(lesson.kept).weigh(trainer.statistics[tried])
         weight = fusion_weight(fits, unseen, versions.classes[tried])
         stored = trainer.fit(lesson.everything).beside(stored, weight)
         evidence = fits + weight * unseen
     measured = _measured(lesson, versions, tried, evidence, fits)
+    if recipe.rhythm and recipe.features == "asp" and not has_events(lesson.turns):
+        measured |= _rhythm(lesson, versions, tried, fits, jobs).settings
     return replace(stored, settings={**stored.settings, **measured})
+
+
+def _rhythm(
+    lesson: _Lesson, versions: Versions, tried: Array, fits: Array, jobs: int | None
+) -> Rhythm:
+    trainer = ClipTrainer(versions, modulations, jobs)
+    unseen = trainer.fit(lesson.kept).weigh(trainer.statistics[tried])
+    weight = fusion_weight(fits, unseen, versions.classes[tried], rhythm.PREFERENCE)
+    share = lead_of(fits, lesson.features.hop) / lead_of(
+        fits + weight * unseen, lesson.features.hop
+    )
+    model = trainer.fit(lesson.everything)
+    return Rhythm(replace(model, weights=share * weight * model.weights), share)
 
 
 def _measured(

@@ -3,6 +3,7 @@
 A class's score is its Viterbi log likelihood, plus this model's score for each sounding frame.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Self
@@ -39,16 +40,20 @@ PREFERENCE = 6.0
 LONGEST_ODDS = 40.0
 
 
-def _statistics(textures: Textures, rows: Array) -> list[Array]:
+Measure = Callable[[Array, float], list[Array]]
+
+
+def _statistics(measure: Measure, rows: Array) -> list[Array]:
     # The power over hiEdge depends more on the sample rate and the codec than on the sound.
-    return textures(rows[:, :-1], POWER_FLOOR)
+    return measure(rows[:, :-1], POWER_FLOOR)
 
 
 @dataclass(frozen=True, eq=False)
 class ClipModel:
     """Scores envelopes by class."""
 
-    textures: Textures
+    # Textures, or just their modulations.
+    measure: Measure
     # Two rows: each statistic's mean and deviation.
     standard: Array
     # A row for each class: the weights of the standardized statistics, and then a constant.
@@ -56,7 +61,7 @@ class ClipModel:
 
     def scores(self, rows: Array) -> Array:
         """A score for each class, for the frames of an envelope, silent ones included."""
-        return self.weigh(np.concatenate(_statistics(self.textures, rows)))
+        return self.weigh(np.concatenate(_statistics(self.measure, rows)))
 
     def weigh(self, statistics: Array) -> Array:
         """The same from statistics, along the last axis."""
@@ -66,9 +71,10 @@ class ClipModel:
 
     def beside(self, model: ClassificationModel, weight: float) -> ClassificationModel:
         """The sound models with this one, whose scores are multiplied by `weight`."""
+        assert isinstance(self.measure, Textures)
         parameters = {
-            "localKernels": self.textures.local,
-            "wideKernels": self.textures.wide,
+            "localKernels": self.measure.local,
+            "wideKernels": self.measure.wide,
             "standardization": self.standard,
             # One element for each class, as a parser limits the length of each.
             **{f"weights-{n}": weight * row[np.newaxis] for n, row in enumerate(self.weights, 1)},
@@ -108,10 +114,9 @@ def _standardized(statistics: Array, standard: Array) -> Array:
 class ClipTrainer:
     """The statistics of all the versions of some pieces, measured once for several fits."""
 
-    def __init__(self, versions: Versions, seed: int, jobs: int | None) -> None:
-        self._versions = versions
-        self.textures = Textures.drawn(versions.rows[0].shape[1] - 1, np.random.default_rng(seed))
-        found = list(map_in_threads(partial(_statistics, self.textures), versions.rows, jobs))
+    def __init__(self, versions: Versions, measure: Measure, jobs: int | None) -> None:
+        self._versions, self._measure = versions, measure
+        found = list(map_in_threads(partial(_statistics, measure), versions.rows, jobs))
         self.statistics = np.array([np.concatenate(groups) for groups in found], np.float32)
         # A group counts as the square root of its size, so that a large one drowns no small one.
         self._emphasis = np.concatenate([np.full(len(g), len(g) ** -0.25) for g in found[0]])
@@ -125,7 +130,7 @@ class ClipTrainer:
         # With one clip in each class nothing varies within them, and the nearest mean decides.
         weights = discriminants(points, classes, 1e-3 * float(np.mean(self._emphasis**2)))
         return ClipModel(
-            self.textures, standard.astype(float), weights * np.append(self._emphasis, 1)
+            self._measure, standard.astype(float), weights * np.append(self._emphasis, 1)
         )
 
 
@@ -145,7 +150,9 @@ def discriminants(points: Array, classes: Array, floor: float) -> Array:
     return np.column_stack([weights, -0.5 * np.vecdot(weights, means)])
 
 
-def fusion_weight(evidence: Array, clip_scores: Array, truth: Array) -> float:
+def fusion_weight(
+    evidence: Array, clip_scores: Array, truth: Array, preference: float = PREFERENCE
+) -> float:
     """What to multiply clip scores by, from both models' scores of clips that neither has seen.
 
     Each model is calibrated alone, so one that is often wrong has little say. Fitting the weight
@@ -153,5 +160,5 @@ def fusion_weight(evidence: Array, clip_scores: Array, truth: Array) -> float:
     """
     spreads = [max(float(each.std(axis=1).mean()), 1e-9) for each in (evidence, clip_scores)]
     odds = fit_factor(clip_scores / spreads[1], truth) / fit_factor(evidence / spreads[0], truth)
-    limited = min(max(PREFERENCE * odds, 1 / LONGEST_ODDS), LONGEST_ODDS)
+    limited = min(max(preference * odds, 1 / LONGEST_ODDS), LONGEST_ODDS)
     return limited * spreads[0] / spreads[1]

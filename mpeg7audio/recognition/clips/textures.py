@@ -8,10 +8,10 @@ modulation spectrum, and the shapes are pooled responses to random convolutional
 Models store weights for these values, so a change to them needs a new `clips.clip_model.VERSION`.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 from typing import Self
 
 import numpy as np
@@ -57,29 +57,10 @@ class Textures:
 
     def __call__(self, power: Array, floor: float = 0.0) -> list[Array]:
         """Groups of statistics of frames by bands, with `floor` added. Some must have power."""
-
-        def totals(block: Array) -> Array:
-            sums: Array = (block + floor).sum(axis=1, dtype=np.float64)
-            return sums
-
-        peak = max(totals(block).max() for block in blocks(power))
-        first, stop = _outermost(totals(block) > RANGE * peak for block in blocks(power))
-        sums, weight = [np.zeros(())] * (4 if self.phases else 3), 0.0
-        count = -(-(stop - first) // PIECE_FRAMES)
-        length, longer = divmod(stop - first, count)
-        bounds = (first + number * length + min(number, longer) for number in range(count + 1))
-        for start, end in pairwise(bounds):
-            piece = rows(power, start, end)
-            loudness = (totals(piece) / peak) ** LOUDNESS
-            if share := loudness.sum():
-                levels = np.log10((piece + floor) / peak + RANGE).astype(np.float32)
-                groups = self._groups(levels, (loudness / share).astype(np.float32))
-                sums = [total + share * group for total, group in zip(sums, groups, strict=True)]
-                weight += share
-        return [total / weight for total in sums]
+        return _pooled(power, floor, self._groups)
 
     def _groups(self, levels: Array, weights: Array) -> list[Array]:
-        modulation = _modulation(10 ** (LOUDNESS * levels), weights)
+        modulation = _modulation(levels, weights)
         spectrum = weights @ levels
         # Half of the mean spectrum is removed: it tells of the sound, but also of the microphone.
         centre = (spectrum + spectrum.mean()) / 2
@@ -94,6 +75,40 @@ class Textures:
                 levels, weights = np.vstack([levels, levels[-1]]), np.append(weights, np.float32(0))
             levels, weights = (levels[::2] + levels[1::2]) / 2, weights[::2] + weights[1::2]
         return [np.ravel(group) for group in (modulation, local, wide, course) if group]
+
+
+def modulations(power: Array, floor: float = 0.0) -> list[Array]:
+    """The first of the groups alone, which needs no kernels."""
+    return _pooled(power, floor, lambda levels, weights: [np.ravel(_modulation(levels, weights))])
+
+
+def _pooled(
+    power: Array, floor: float, measure: Callable[[Array, Array], list[Array]]
+) -> list[Array]:
+    """The mean over a sound's pieces of what `measure` makes of their levels and frames' weights."""
+
+    def totals(block: Array) -> Array:
+        sums: Array = (block + floor).sum(axis=1, dtype=np.float64)
+        return sums
+
+    peak = max(totals(block).max() for block in blocks(power))
+    first, stop = _outermost(totals(block) > RANGE * peak for block in blocks(power))
+    count = -(-(stop - first) // PIECE_FRAMES)
+    length, longer = divmod(stop - first, count)
+    bounds = (first + number * length + min(number, longer) for number in range(count + 1))
+    sums: list[Array] = []
+    weight = 0.0
+    for start, end in pairwise(bounds):
+        piece = rows(power, start, end)
+        loudness = (totals(piece) / peak) ** LOUDNESS
+        if share := loudness.sum():
+            levels = np.log10((piece + floor) / peak + RANGE).astype(np.float32)
+            groups = measure(levels, (loudness / share).astype(np.float32))
+            sums = [
+                total + share * group for total, group in zip_longest(sums, groups, fillvalue=0)
+            ]
+            weight += share
+    return [total / weight for total in sums]
 
 
 def _outermost(flags: Iterable[Array]) -> tuple[int, int]:
@@ -139,8 +154,9 @@ def _modulation_filters(size: int) -> Array:
     return gains[:, np.newaxis]
 
 
-def _modulation(loudness: Array, weights: Array) -> list[Array]:
+def _modulation(levels: Array, weights: Array) -> list[Array]:
     """For each rate and zone: its depth, whether the bands move together, and its burstiness."""
+    loudness = 10 ** (LOUDNESS * levels)
     frames, bands = loudness.shape
     size = 1 << (frames + 2 * MARGIN_FRAMES).bit_length()
     padding = (MARGIN_FRAMES, size - frames - MARGIN_FRAMES)

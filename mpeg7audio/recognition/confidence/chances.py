@@ -13,7 +13,7 @@ import numpy as np
 
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.recognition.confidence.profiles import Profiles
-from mpeg7audio.recognition.features.stated import LARGEST, Stated, as_numbers, numbers
+from mpeg7audio.recognition.features.stated import LARGEST, Stated, as_numbers, required_numbers
 
 # The cues: the lead over the next class and over the mean of the others, both as logarithms; the
 # log likelihood of a frame; and how near the class's profile is.
@@ -124,13 +124,13 @@ class Confidence:
     @classmethod
     def stored(cls, settings: Stated, classes: int) -> Self | None:
         """None if the model has none. Raises ValueError."""
-        curve = numbers(settings, "confidenceCurve", 3)
-        if curve is None:
+        if "confidenceCurve" not in settings:
             return None
-        usual = numbers(settings, "usualCues", classes * len(WEIGHTS))
-        spreads = numbers(settings, "cueSpreads", len(WEIGHTS))
-        if usual is None or spreads is None or min(curve[0], *spreads) < 1 / LARGEST:
-            raise ValueError("its confidenceCurve lacks usualCues or positive cueSpreads")
+        curve = required_numbers(settings, "confidenceCurve", 3)
+        usual = required_numbers(settings, "usualCues", classes * len(WEIGHTS))
+        spreads = required_numbers(settings, "cueSpreads", len(WEIGHTS))
+        if min(curve[0], *spreads) < 1 / LARGEST:
+            raise ValueError("its least lead or its cueSpreads are not positive")
         profiles = Profiles.stored(settings, classes)
         return cls(profiles, usual.reshape(classes, -1), spreads, *curve.tolist())
 

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 
 from mpeg7audio.description.arrays import Array
-from mpeg7audio.recognition.features.stated import Stated, as_numbers, numbers
+from mpeg7audio.recognition.features.stated import Stated, as_numbers, required_numbers
 from mpeg7audio.recognition.hmm.markov import moments
 
 # Change is measured over so many frames.
@@ -86,8 +86,6 @@ class Profiles:
         means, whiteners = np.zeros((classes, SIZE)), np.zeros((classes, SIZE, SIZE))
         lower = np.tril_indices(SIZE)
         for each in range(classes):
-            row = numbers(settings, f"profile-{each + 1}", SIZE + len(lower[0]))
-            if row is None:
-                raise ValueError(f"it has no profile-{each + 1}")
+            row = required_numbers(settings, f"profile-{each + 1}", SIZE + len(lower[0]))
             means[each], whiteners[each][lower] = row[:SIZE], row[SIZE:]
         return cls(means, whiteners)

@@ -78,5 +78,5 @@ def _own_folds(corpus: Corpus, folds: int, seed: int) -> tuple[str, Array]:
 
 def _consecutive(examples: Sequence[Example], folds: int) -> Array:
     starts = np.array([float(each.span.start) if each.span else 0 for each in examples])
-    ranks: Array = starts.argsort(kind="stable").argsort()
-    return ranks * folds // len(ranks)
+    numbers: Array = starts.argsort(kind="stable").argsort() * folds // len(starts)
+    return numbers

@@ -13,8 +13,8 @@ from mpeg7audio.description.arrays import Array
 
 # Each pair is the range that a value is drawn from, evenly.
 GAIN_DB = (-24.0, 6.0)
-REVERBERATION_SECONDS = (0.2, 0.9)
-REVERBERATION_DB = (-12.0, 5.0)
+REVERBERATION_SECONDS = (0.25, 1.0)
+REVERBERATION_DB = (-8.0, 7.0)
 NOISE_DB = (-35.0, -12.0)
 # The noise's power falls as the frequency to this exponent: 0 is white, and 2 is brown.
 NOISE_SLOPE = (0.0, 2.0)
@@ -23,7 +23,7 @@ HIGH_CUT_HZ = (3000.0, 4000.0)
 # A Butterworth filter's order, as a power of 2.
 FILTER_ORDER = (1.0, 4.5)
 # The chance of a room, and that of noise.
-CHANCE = 0.6
+CHANCE = 0.7
 
 # The noise of rounding to 16 bits, in power for each Hz at a sample rate of 16 kHz.
 ROUNDING_NOISE = 2.0**-30 / 12 / 8000

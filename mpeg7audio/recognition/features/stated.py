@@ -47,10 +47,10 @@ def whole_number(stated: Stated, name: str) -> int | None:
     return int(number)
 
 
-def numbers(stated: Stated, name: str, count: int) -> Array | None:
-    """So many numbers, with spaces between them."""
+def required_numbers(stated: Stated, name: str, count: int) -> Array:
+    """So many numbers, with spaces between them. These may not be absent."""
     if name not in stated:
-        return None
+        raise ValueError(f"it has no setting {name}")
     try:
         values = np.array(str(stated[name]).split(), float)
     except ValueError:
@@ -61,5 +61,5 @@ def numbers(stated: Stated, name: str, count: int) -> Array | None:
 
 
 def as_numbers(values: Array) -> str:
-    """Text for `numbers` to read."""
+    """Text for `required_numbers` to read."""
     return " ".join(f"{value:.5g}" for value in np.ravel(values))

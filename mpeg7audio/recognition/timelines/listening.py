@@ -14,8 +14,8 @@ from mpeg7audio.threads import map_in_threads
 BLOCK = 2048
 # Frames overlap, so where turns are long, one in so many seconds tells as much as all.
 STRIDE_SECONDS = 0.03
-# The clip model judges windows of so many seconds, and so does the test for strange sound.
-WINDOW_SECONDS = 1.5
+# A clip model or a rhythm judges windows of so many seconds, and so does the test for strange sound.
+WINDOW_SECONDS = 1.25
 SHORTEST_WINDOW_SECONDS = 0.3
 # Windows for that test begin so many times in the length of one.
 OVERLAP = 3
@@ -35,13 +35,15 @@ class Listening:
         firsts = range(0, len(self.heard), BLOCK)
         self._by_frame = spooled(map_in_threads(self._frame_scores, firsts, jobs))
         self._by_window = None
-        if model.clip_model and not model.pace.has_events:
+        self._judge = model.rhythm.model if model.rhythm else model.clip_model
+        self._frame_share = model.rhythm.frame_share if model.rhythm else 1.0
+        if self._judge and not model.pace.has_events:
             firsts = range(0, len(self.heard), self.window)
             self._by_window = np.array(list(map_in_threads(self._window_scores, firsts, jobs)))
 
     @property
     def has_windows(self) -> bool:
-        """Whether a clip model adds to the evidence."""
+        """Whether a clip model or a rhythm adds to the evidence."""
         return self._by_window is not None
 
     def of_frames(self, first: int, stop: int) -> Array:
@@ -49,11 +51,11 @@ class Listening:
         return rows(self._by_frame, first, stop)
 
     def between(self, first: int, stop: int) -> Array:
-        """The same with the clip model's scores, each counted for the frames that it stands for."""
+        """The same with the windows' scores, each counted for the frames that it stands for."""
         scores = self.of_frames(first, stop)
         if self._by_window is not None:
             windows = self._by_window[np.arange(first, stop) // self.window]
-            scores = scores + windows * self.heard[first:stop, np.newaxis]
+            scores = self._frame_share * scores + windows * self.heard[first:stop, np.newaxis]
         return scores * self.stride
 
     def features(self, first: int, stop: int) -> Array:
@@ -101,8 +103,8 @@ class Listening:
         return scores
 
     def _window_scores(self, first: int) -> Array:
-        assert self.model.clip_model
+        assert self._judge
         # The last window is as long as the others.
         first = max(min(first, len(self.heard) - self.window), 0)
         own = self.features(first, first + self.window)
-        return self.model.clip_model.scores(own) if own.any() else np.zeros(len(self.model.labels))
+        return self._judge.scores(own) if own.any() else np.zeros(len(self.model.labels))

@@ -17,7 +17,12 @@ import numpy as np
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.recognition.examples import Example
 from mpeg7audio.recognition.features.base import Features, heard_rows
-from mpeg7audio.recognition.features.stated import Stated, as_numbers, numbers, positive_number
+from mpeg7audio.recognition.features.stated import (
+    Stated,
+    as_numbers,
+    positive_number,
+    required_numbers,
+)
 from mpeg7audio.recognition.hmm.layouts import extent
 
 # A sound that goes on, such as talk or rain, is taken to last at least so many seconds.
@@ -63,11 +68,11 @@ class Pace:
     @classmethod
     def stored(cls, settings: Stated, classes: int) -> Self:
         """Raises ValueError."""
-        turns = numbers(settings, "turnSeconds", classes)
         lead = positive_number(settings, "leadPerSecond")
-        if turns is None or lead is None:
+        if lead is None:
             seconds = min(positive_number(settings, "typicalDuration") or LONG_TURN, LONG_TURN)
             return cls(np.full(classes, seconds), USUAL_COST / math.sqrt(seconds) / COST_SHARE)
+        turns = required_numbers(settings, "turnSeconds", classes)
         if turns.min() <= 0:
             raise ValueError("its turnSeconds are not all positive")
         return cls(turns, lead)
