@@ -147,7 +147,9 @@ def fit(
 
     if not calibrated and not recipe.clip_model:
         return whole()
-    versions = Versions.of(lesson.pieces, recipe.seed)
+    versions = Versions.of(
+        lesson.pieces, lesson.features.channels if recipe.augment else None, recipe.seed
+    )
     tried = lesson.tried(versions)
 
     def try_out() -> Array:
@@ -174,12 +176,10 @@ def fit(
 def _rhythm(
     lesson: _Lesson, versions: Versions, tried: Array, fits: Array, jobs: int | None
 ) -> Rhythm:
-    trainer = ClipTrainer(versions, modulations, jobs)
+    trainer = ClipTrainer(versions, modulations, jobs, rhythm.SHRINKAGE)
     unseen = trainer.fit(lesson.kept).weigh(trainer.statistics[tried])
     weight = fusion_weight(fits, unseen, versions.classes[tried], rhythm.PREFERENCE)
-    share = lead_of(fits, lesson.features.hop) / lead_of(
-        fits + weight * unseen, lesson.features.hop
-    )
+    share = lead_of(fits) / lead_of(fits + weight * unseen)
     model = trainer.fit(lesson.everything)
     return Rhythm(replace(model, weights=share * weight * model.weights), share)
 
@@ -198,14 +198,15 @@ def _measured(
     trial = profiles(lesson.kept)
     heard = Heard(evidence, fits, np.array([trial.distances(each) for each in points[tried]]))
     # Among events, the hidden Markov models find the turns alone.
-    lead = lead_of(fits if has_events(lesson.turns) else evidence, lesson.features.hop)
+    found_by = fits if has_events(lesson.turns) else evidence
+    pace = Pace.fitted(lesson.turns, found_by, truth, lesson.features.hop)
     is_recorded = tried < len(lesson.pieces)
     settings = {"calibration": as_text(fit_factor(evidence[is_recorded], truth[is_recorded]))}
     if lesson.is_held.any():
         is_right = (evidence.argmax(axis=1) == truth)[is_recorded]
         settings |= {"heldOutClips": str(len(is_right)), "heldOutRight": str(is_right.sum())}
     confidence = Confidence.fitted(profiles(lesson.everything), heard, truth)
-    return settings | Pace(lesson.turns, lead).settings | confidence.settings
+    return settings | pace.settings | confidence.settings
 
 
 def _at_most(numbers: Array, most: int) -> Array:

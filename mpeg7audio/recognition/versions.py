@@ -8,6 +8,7 @@ import numpy as np
 
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.recognition.clips.textures import LOUDNESS
+from mpeg7audio.recognition.features.channels import Channels
 from mpeg7audio.recognition.pieces import Piece, classes_of
 
 # Long pieces are also learned from in excerpts, so that a short query or segment is no stranger.
@@ -28,17 +29,27 @@ class Versions:
     classes: Array
 
     @classmethod
-    def of(cls, pieces: Sequence[Piece], seed: int) -> Self:
-        """A long copy is taken as an excerpt."""
+    def of(cls, pieces: Sequence[Piece], channels: Channels | None, seed: int) -> Self:
+        """A long copy is taken as an excerpt.
+
+        With `channels`, all that is added is performed anew, and so is each short piece.
+        """
         random = np.random.default_rng(seed)
         found = [(number, piece.recorded) for number, piece in enumerate(pieces)]
-        found += [(number, part) for number, rows in found for part in _excerpts(rows, random)]
+        for number, piece in enumerate(pieces):
+            again = [piece.recorded] if channels else []
+            found += [(number, part) for part in _excerpts(piece.recorded, random) or again]
         wide = [(number, rows) for number, piece in enumerate(pieces) for rows in piece.wide]
         narrow = [(number, rows) for number, piece in enumerate(pieces) for rows in piece.narrow]
         for number, rows in wide[::COPY_STEP] + narrow[COPY_STEP // 2 :: COPY_STEP]:
             found.append((number, (_excerpts(rows, random) or [rows])[0]))
         owners = np.array([number for number, _ in found])
-        return cls([rows for _, rows in found], owners, classes_of(pieces)[owners])
+        parts = [rows for _, rows in found]
+        if channels:
+            parts[len(pieces) :] = [
+                channels.performed(rows, random) for rows in parts[len(pieces) :]
+            ]
+        return cls(parts, owners, classes_of(pieces)[owners])
 
     def of_pieces(self, numbers: Array) -> Array:
         """The places of all the versions of some pieces."""

@@ -114,8 +114,10 @@ def _standardized(statistics: Array, standard: Array) -> Array:
 class ClipTrainer:
     """The statistics of all the versions of some pieces, measured once for several fits."""
 
-    def __init__(self, versions: Versions, measure: Measure, jobs: int | None) -> None:
-        self._versions, self._measure = versions, measure
+    def __init__(
+        self, versions: Versions, measure: Measure, jobs: int | None, shrinkage: float = SHRINKAGE
+    ) -> None:
+        self._versions, self._measure, self._shrinkage = versions, measure, shrinkage
         found = list(map_in_threads(partial(_statistics, measure), versions.rows, jobs))
         self.statistics = np.array([np.concatenate(groups) for groups in found], np.float32)
         # A group counts as the square root of its size, so that a large one drowns no small one.
@@ -128,18 +130,21 @@ class ClipTrainer:
         standard = np.array([statistics.mean(axis=0), statistics.std(axis=0) + LEAST_DEVIATION])
         points = _standardized(statistics, standard) * self._emphasis.astype(np.float32)
         # With one clip in each class nothing varies within them, and the nearest mean decides.
-        weights = discriminants(points, classes, 1e-3 * float(np.mean(self._emphasis**2)))
+        floor = 1e-3 * float(np.mean(self._emphasis**2))
+        weights = discriminants(points, classes, floor, self._shrinkage)
         return ClipModel(
             self._measure, standard.astype(float), weights * np.append(self._emphasis, 1)
         )
 
 
-def discriminants(points: Array, classes: Array, floor: float) -> Array:
+def discriminants(
+    points: Array, classes: Array, floor: float, shrinkage: float = SHRINKAGE
+) -> Array:
     """Each class's weights and constant, for Gaussians that share one shrunk covariance."""
     means = np.array([points[classes == each].mean(axis=0) for each in np.unique(classes)])
     count, size = points.shape
     within = (points - means[classes]) / count**0.5
-    ridge = SHRINKAGE * float(np.sum(within**2)) / size + floor
+    ridge = shrinkage * float(np.sum(within**2)) / size + floor
     identity = np.eye(min(count, size), dtype=points.dtype)
     if count >= size:
         weights = np.linalg.solve(within.T @ within + ridge * identity, means.T).T

@@ -85,7 +85,7 @@ def modulations(power: Array, floor: float = 0.0) -> list[Array]:
 def _pooled(
     power: Array, floor: float, measure: Callable[[Array, Array], list[Array]]
 ) -> list[Array]:
-    """The mean over a sound's pieces of what `measure` makes of their levels and frames' weights."""
+    """The mean over a sound's pieces of what `measure` makes of their levels and weights."""
 
     def totals(block: Array) -> Array:
         sums: Array = (block + floor).sum(axis=1, dtype=np.float64)

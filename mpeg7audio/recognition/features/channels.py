@@ -25,6 +25,13 @@ FILTER_ORDER = (1.0, 4.5)
 # The chance of a room, and that of noise.
 CHANCE = 0.7
 
+# Another performance: its speed in octaves, the exponent of its dynamics, the most that it is
+# transposed by in octaves, and the deviation in dB of each cosine in its colouring.
+SPEED = (-0.4, 0.4)
+DYNAMICS = (0.7, 1.1)
+TRANSPOSITION = 0.25
+COLOURING = 5 / np.arange(1, 9)
+
 # The noise of rounding to 16 bits, in power for each Hz at a sample rate of 16 kHz.
 ROUNDING_NOISE = 2.0**-30 / 12 / 8000
 # A Hamming window ends at 0.08, so this share of a frame's power leaks into each Hz at a distance
@@ -54,6 +61,20 @@ class Channels:
         ends = random.normal(size=(len(rows), 2)) ** 2 + 0.05
         swings = ends @ np.linspace((0.9, 0.1), (0.4, 0.6), rows.shape[1]).T
         return self._recorded(passed + passed @ self._leakage * swings, random)
+
+    def performed(self, rows: Array, random: np.random.Generator) -> Array:
+        """Rows as another voice or player might give them. Silent ones stay silent."""
+        columns = rows.shape[1]
+        most = int(TRANSPOSITION / np.log2(self.edges[2] / self.edges[1]) + 0.01)
+        sources = transposed(columns, random.integers(-most, most + 1, (1, 1)))[0]
+        frames = np.arange(0, len(rows), 2 ** random.uniform(*SPEED)).astype(int)
+        # A faster performance may skip the only frame that has sound.
+        chosen = rows[frames] if rows[frames].any() else rows
+        curves = np.cos(np.outer(np.arange(len(COLOURING)) + 1, np.linspace(0, np.pi, columns)))
+        coloured = chosen[:, sources] * 10 ** (random.normal(0, COLOURING) @ curves / 10)
+        peak = coloured.max()
+        performed: Array = peak * (coloured / peak) ** random.uniform(*DYNAMICS)
+        return performed.astype(np.float32)
 
     def noise(self, frames: int, slope: float, random: np.random.Generator) -> Array:
         """Steady noise with a power of 1."""
@@ -122,6 +143,14 @@ class Channels:
         mirrored = np.maximum(centres + self._frequencies, MAIN_LOBE_HZ)
         shares: Array = LEAKAGE * (distances**-2 + mirrored**-2).mean(axis=2) * self._widths
         return shares
+
+
+def transposed(columns: int, shifts: Array) -> Array:
+    """For each of a column of shifts in bands, the columns that an envelope's are taken from."""
+    sources: Array = np.clip(np.arange(columns) + shifts, 1, columns - 2)
+    # The columns under loEdge and over hiEdge are not bands, and stay where they are.
+    sources[:, 0], sources[:, -1] = 0, columns - 1
+    return sources
 
 
 def _drawn_ratio(decibels: tuple[float, float], random: np.random.Generator) -> float:

@@ -22,7 +22,7 @@ from mpeg7audio.recognition.features.base import (
     name_of,
     spooled,
 )
-from mpeg7audio.recognition.features.channels import Channels
+from mpeg7audio.recognition.features.channels import Channels, transposed
 from mpeg7audio.recognition.features.regridding import FULL_BANDWIDTH, HALF_BIN, regridding
 from mpeg7audio.recognition.recipes import Recipe
 
@@ -182,9 +182,7 @@ class ProjectionFeatures(Features):
         gains = random.normal(0, [GAIN, *COLOURING], (clips, len(curves))) @ curves + MEAN_GAIN
         gains[:, -1] += random.normal(0, TOP_COLUMN, clips)
         shifts = random.normal(0, TRANSPOSITION / float(self.bands.resolution), (clips, 1))
-        sources = np.clip(np.arange(columns) + shifts.round().astype(int), 1, columns - 2)
-        # The columns under loEdge and over hiEdge are not bands, and stay where they are.
-        sources[:, 0], sources[:, -1] = 0, columns - 1
+        sources = transposed(columns, shifts.round().astype(int))
         moved = np.take_along_axis(rows, sources.repeat(lengths, axis=0), axis=1)
         result: Array = moved * (10 ** (gains / 10)).repeat(lengths, axis=0)
         return result

@@ -14,7 +14,7 @@ from mpeg7audio.threads import map_in_threads
 BLOCK = 2048
 # Frames overlap, so where turns are long, one in so many seconds tells as much as all.
 STRIDE_SECONDS = 0.03
-# A clip model or a rhythm judges windows of so many seconds, and so does the test for strange sound.
+# A clip model or a rhythm judges windows of so many seconds, as does the test for strange sound.
 WINDOW_SECONDS = 1.25
 SHORTEST_WINDOW_SECONDS = 0.3
 # Windows for that test begin so many times in the length of one.

@@ -29,9 +29,12 @@ from mpeg7audio.recognition.hmm.layouts import extent
 LONG_TURN = 5.0
 # Classes whose turns are shorter than this many seconds are events.
 LONGEST_EVENT = 2.0
-# A short turn is at this quantile of its class's lengths, and a change costs this share of it.
+# A short turn is at this quantile of its class's lengths.
 SHORT_QUANTILE = 0.25
-COST_SHARE = 0.2
+# A change costs this share of an event's lead. For long turns it is the second share, plus the
+# third times the held-out error rate.
+EVENT_SHARE = 0.15
+LONG_SHARE, SHARE_PER_ERROR = 0.04, 0.4
 # A clip holds one whole sound if both its ends are this many dB under its loudest frame.
 FADED_DB = 6.0
 # No clip that is shorter than this many seconds was cut from a longer sound at random.
@@ -45,15 +48,15 @@ USUAL_COST = 400.0
 
 @dataclass(frozen=True)
 class Pace:
-    """Each class's short turn in seconds, and by how much the right class leads in each second."""
+    """Each class's short turn in seconds, and what a change costs for each second of it."""
 
     turns: Array
-    lead: float
+    cost: float
 
     @property
     def costs(self) -> Array:
         """The log likelihood that a change to or from each class costs."""
-        return COST_SHARE * self.lead * self.turns
+        return self.cost * self.turns
 
     @property
     def has_events(self) -> bool:
@@ -63,19 +66,26 @@ class Pace:
     @property
     def settings(self) -> dict[str, str]:
         """What a model's header holds."""
-        return {"turnSeconds": as_numbers(self.turns), "leadPerSecond": f"{self.lead:.4g}"}
+        return {"turnSeconds": as_numbers(self.turns), "costPerSecond": f"{self.cost:.4g}"}
+
+    @classmethod
+    def fitted(cls, turns: Array, evidence: Array, truth: Array, hop: Fraction) -> Self:
+        """From held-out sounds' scores per frame. A model that errs more changes less readily."""
+        error = float(np.mean(evidence.argmax(axis=1) != truth))
+        share = EVENT_SHARE if has_events(turns) else LONG_SHARE + SHARE_PER_ERROR * error
+        return cls(turns, share * lead_of(evidence) / float(hop))
 
     @classmethod
     def stored(cls, settings: Stated, classes: int) -> Self:
         """Raises ValueError."""
-        lead = positive_number(settings, "leadPerSecond")
-        if lead is None:
+        cost = positive_number(settings, "costPerSecond")
+        if cost is None:
             seconds = min(positive_number(settings, "typicalDuration") or LONG_TURN, LONG_TURN)
-            return cls(np.full(classes, seconds), USUAL_COST / math.sqrt(seconds) / COST_SHARE)
+            return cls(np.full(classes, seconds), USUAL_COST / math.sqrt(seconds))
         turns = required_numbers(settings, "turnSeconds", classes)
         if turns.min() <= 0:
             raise ValueError("its turnSeconds are not all positive")
-        return cls(turns, lead)
+        return cls(turns, cost)
 
 
 def has_events(turns: Array) -> bool:
@@ -83,11 +93,11 @@ def has_events(turns: Array) -> bool:
     return bool(turns.min() < LONGEST_EVENT)
 
 
-def lead_of(evidence: Array, hop: Fraction) -> float:
-    """The best class's usual lead in a second, from held-out sounds' scores per frame."""
+def lead_of(evidence: Array) -> float:
+    """The best class's usual lead, from held-out sounds' scores per frame."""
     ranked = np.sort(evidence, axis=1)
     leads = ranked[:, -1] - ranked[:, max(evidence.shape[1] - 2, 0)]
-    return max(float(np.median(leads) / hop), 1.0)
+    return max(float(np.median(leads)), 0.01)
 
 
 def short_turns(

@@ -23,6 +23,8 @@ from mpeg7audio.recognition.features.stated import (
 # Held-out sounds share the training's voices and rooms, which flatters the frames. So the rhythm
 # counts this much more when both are equally reliable on those.
 PREFERENCE = 3.0
+# Few numbers tell the classes apart here, so their covariance is trusted less than the textures'.
+SHRINKAGE = 2.0
 
 
 @dataclass(frozen=True)

@@ -17,14 +17,18 @@ from mpeg7audio.description.description import Annotation, Description, Segment,
 from mpeg7audio.descriptors.level.pauses import long_runs
 from mpeg7audio.descriptors.level.silence import SHORTEST
 from mpeg7audio.numerics import single_threaded_blas
-from mpeg7audio.recognition.examples import frame_offset
+from mpeg7audio.recognition.examples import BACKGROUND, frame_offset
 from mpeg7audio.recognition.features.base import sounding
 from mpeg7audio.recognition.recognizer import UNKNOWN, Decoding, Recognizer
 from mpeg7audio.recognition.timelines.listening import BLOCK, Listening
-from mpeg7audio.recognition.timelines.pace import LONG_TURN
+from mpeg7audio.recognition.timelines.pace import LONG_TURN, LONGEST_EVENT
 from mpeg7audio.recognition.timelines.turns import Turn, best_labels, turns_of
 
 CRITERIA = "sound class"
+# A change is placed by the frames of so many windows on each side.
+AROUND_CHANGE = 3
+# No event lasts under this share of a short one of its class.
+SLIVER = 0.5
 
 
 @dataclass(frozen=True)
@@ -60,6 +64,7 @@ def timeline(
         silent = _silent(description, rows, hop, 10 ** (silence / 10))
         listening = Listening(model, rows, silent, jobs)
         parts = [_judged(listening, turn) for turn in _turns(listening, switch_cost)]
+    parts = [part for part in parts if not _is_sliver(part, model)] or parts
     parts = [replace(p, label=UNKNOWN) if (p.confidence or 0) < threshold else p for p in parts]
     parts = list(_around_silence(_joined(parts), silent))
     length = description.duration or len(rows) * hop
@@ -111,15 +116,25 @@ def _turns(listening: Listening, switch_cost: float) -> list[Turn]:
 
 
 def _sharpen(labels: Array, listening: Listening) -> None:
-    """Move each change from the edge of a window to where the frames themselves put it."""
+    """Move each change from the edge of a window to where the frames themselves put it.
+
+    The frames may favour one class on both sides, so they are compared with those around them.
+    """
+    window = listening.window
     for before, after in pairwise(turns_of(labels, np.zeros_like(labels))):
-        if max(before.label, after.label) < len(listening.model.labels):
-            first = max(after.first - listening.window, (before.first + before.stop + 1) // 2)
-            stop = min(after.first + listening.window, (after.first + after.stop) // 2)
-            scores = listening.of_frames(first, stop)
-            gains = np.cumsum(np.append(0, scores[:, before.label] - scores[:, after.label]))
-            change = first + int(gains.argmax())
-            labels[first:change], labels[change:stop] = before.label, after.label
+        if max(before.label, after.label) == len(listening.model.labels):
+            continue
+        first = max(after.first - AROUND_CHANGE * window, before.first)
+        stop = min(after.first + AROUND_CHANGE * window, after.stop)
+        scores = listening.of_frames(first, stop)
+        leads = scores[:, before.label] - scores[:, after.label]
+        earlier, later = leads[: after.first - first].mean(), leads[after.first - first :].mean()
+        if earlier > later:
+            gains = np.cumsum(np.append(0, leads - (earlier + later) / 2))
+            soonest = max(after.first - window, (before.first + before.stop + 1) // 2)
+            latest = min(after.first + window, (after.first + after.stop) // 2)
+            change = soonest + int(gains[soonest - first : latest - first + 1].argmax())
+            labels[soonest:change], labels[change:latest] = before.label, after.label
 
 
 def _judged(listening: Listening, turn: Turn) -> _Part:
@@ -146,6 +161,14 @@ def _summed(listening: Listening, turn: Turn) -> Decoding:
     if model.clip_model and not listening.has_windows:
         scores += frames * model.clip_model.scores(rows)
     return Decoding(scores, fits, int(frames), model.distances(rows, heard))
+
+
+def _is_sliver(part: _Part, model: Recognizer) -> bool:
+    """Whether it is too short and doubtful to be an event. The turn before then takes its time."""
+    if not model.pace.has_events or not part.is_doubtful or part.label == BACKGROUND:
+        return False
+    usual = min(model.pace.turns[model.labels.index(str(part.label))], LONGEST_EVENT)
+    return bool((part.stop - part.first) * model.features.hop < SLIVER * usual)
 
 
 def _joined(parts: Sequence[_Part]) -> list[_Part]:
