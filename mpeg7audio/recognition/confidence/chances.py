@@ -17,7 +17,7 @@ from mpeg7audio.recognition.features.stated import LARGEST, Stated, as_numbers, 
 
 # The cues: the lead over the next class and over the mean of the others, both as logarithms; the
 # log likelihood of a frame; and how near the class's profile is.
-WEIGHTS = np.array([0.6, 0.5, 0.45, 0.8])
+WEIGHTS = np.array([0.45, 0.25, 0.3, 1.3])
 # Held-out sounds are often of the training's own recordings, and so vary less than new ones will.
 LEAST_SPREADS = np.array([0.5, 0.4, 2.5, 0.5])
 # No cue counts for more than so many spreads in a label's favour, so none makes up for a bad one.
@@ -28,8 +28,8 @@ PRIOR_SOUNDS = 4
 STRANGERS = 0.3
 # The curve has one of these slopes. Its middle lies at one of these distances under the mean sum
 # of right answers, in deviations of that sum, which counts as at least so large.
-SLOPES = np.geomspace(1, 3, 7)
-MIDDLES = np.linspace(1.15, 2.2, 15)
+SLOPES = np.geomspace(1.3, 3, 7)
+MIDDLES = np.linspace(1.4, 2.2, 9)
 LEAST_DEVIATION = 1.2
 # A sound is strange if it lies so many spreads further from every profile than is usual.
 STRANGE = 2.5

@@ -107,14 +107,16 @@ def short_turns(
     hop = float(features.hop)
     stretches = _stretch_lengths(examples, sounds, classes, hop)
     turns = np.full(classes.max() + 1, LONG_TURN)
-    of_clips = [each for each in range(len(turns)) if each not in stretches]
-    for each in of_clips:
-        turns[each] = _event_length(
-            [sounds[n] for n in np.flatnonzero(classes == each).tolist()], features
-        )
+    clips = {
+        each: [sounds[number] for number in np.flatnonzero(classes == each).tolist()]
+        for each in range(len(turns))
+        if each not in stretches
+    }
     # Talk may come as a file for each word, and is no event beside music for that.
-    if 2 * np.count_nonzero(turns[of_clips] < LONGEST_EVENT) <= len(of_clips):
-        turns[:] = LONG_TURN
+    if 2 * sum(_are_events(own, features) for own in clips.values()) > len(clips):
+        for each, own in clips.items():
+            seconds = [_event_frames(rows, features) * hop for rows in own]
+            turns[each] = min(np.quantile(seconds, SHORT_QUANTILE), LONG_TURN)
     for each, lengths in stretches.items():
         turns[each] = min(np.quantile(lengths, SHORT_QUANTILE), LONG_TURN)
     return turns
@@ -140,18 +142,22 @@ def _stretch_lengths(
     return dict(lengths)
 
 
-def _event_length(clips: Sequence[Array], features: Features) -> float:
-    """The length of a short one if the clips are whole events, or else that of a long turn."""
-    lengths = []
+def _are_events(clips: Sequence[Array], features: Features) -> bool:
+    """Whether most of the clips each hold one whole, short sound."""
+    whole = 0
     for rows in clips:
-        seconds = len(rows) * float(features.hop)
+        seconds = len(rows) * features.hop
         if seconds < SHORTEST_CUT:
-            lengths.append(seconds)
-        elif seconds < LONGEST_EVENT:
-            levels = features.loudness(heard_rows(rows))
-            if levels is not None and max(levels[0], levels[-1]) < levels.max() - FADED_DB:
-                first, stop = extent(levels)
-                lengths.append((stop - first) * float(features.hop))
-    if len(lengths) < MOST * len(clips):
-        return LONG_TURN
-    return float(np.quantile(lengths, SHORT_QUANTILE))
+            whole += 1
+        elif (
+            seconds < LONGEST_EVENT and (levels := features.loudness(heard_rows(rows))) is not None
+        ):
+            whole += max(levels[0], levels[-1]) < levels.max() - FADED_DB
+    return bool(whole >= MOST * len(clips))
+
+
+def _event_frames(rows: Array, features: Features) -> int:
+    """Without the quiet around it."""
+    levels = features.loudness(heard_rows(rows))
+    first, stop = (0, len(rows)) if levels is None else extent(levels)
+    return stop - first
