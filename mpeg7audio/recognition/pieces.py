@@ -17,7 +17,7 @@ PIECE_SECONDS = 5
 # pieces, of at least so many seconds.
 FEW_SOUNDS, PIECES_OF_FEW, SHORTEST_SECONDS = 3, 9, 1
 # Each class gets as many copies of each kind as the largest class has pieces, within these bounds.
-FEWEST_COPIES, MOST_COPIES = 16, 400
+FEWEST_COPIES, MOST_COPIES = 16, 1000
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ CANDIDATES = {"ergodic": [16, 9], "left-right": [24, 12]}
 # Longer sounds than so many seconds do not each run the same course, so they need no chain.
 LONGEST_CHAIN = 2.5
 # Trials are quick: they have no copies and no refinement, and about so many frames of each class.
-TRIAL_FRAMES = 5000
+TRIAL_FRAMES = 4000
 TRIAL_ITERATIONS = 2
 # A later candidate must get more pieces right than the best so far, by so many standard errors.
 SIGNIFICANT = 1.5

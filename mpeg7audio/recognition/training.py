@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import Self
 
 import numpy as np
@@ -39,10 +40,12 @@ from mpeg7audio.recognition.versions import Versions
 from mpeg7audio.threads import map_in_threads
 
 # The trial model does this share of the refinement.
-TRIAL_EFFORT = 0.4
+TRIAL_EFFORT = 0.3
 # It is tried on at most so many held-out pieces, as scoring costs pieces times classes, and on one
 # excerpt or copy for every so many of them.
 MOST_TRIED, PIECES_PER_VERSION = 300, 3
+# A class's profile is fitted to at most so many versions.
+MOST_PROFILED = 200
 
 
 def describe_examples(examples: Sequence[Example], recipe: Recipe, describer: Describer) -> Corpus:
@@ -189,14 +192,20 @@ def _measured(
 ) -> dict[str, str]:
     """The settings that follow from how the trial model did."""
     truth = versions.classes[tried]
-    points = np.array([profile(lesson.features.logarithmic(heard_rows(v))) for v in versions.rows])
+
+    @cache
+    def point(place: int) -> Array:
+        return profile(lesson.features.logarithmic(heard_rows(versions.rows[place])))
 
     def profiles(numbers: Array) -> Profiles:
         places = versions.of_pieces(numbers)
-        return Profiles.fitted(points[places], versions.classes[places], versions.classes[numbers])
+        own = (places[versions.classes[places] == each] for each in range(len(lesson.labels)))
+        places = np.concatenate([_at_most(each, MOST_PROFILED) for each in own])
+        points = np.array([point(place) for place in places])
+        return Profiles.fitted(points, versions.classes[places], versions.classes[numbers])
 
     trial = profiles(lesson.kept)
-    heard = Heard(evidence, fits, np.array([trial.distances(each) for each in points[tried]]))
+    heard = Heard(evidence, fits, np.array([trial.distances(point(place)) for place in tried]))
     # Among events, the hidden Markov models find the turns alone.
     found_by = fits if has_events(lesson.turns) else evidence
     pace = Pace.fitted(lesson.turns, found_by, truth, lesson.features.hop)

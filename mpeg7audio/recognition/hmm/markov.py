@@ -20,6 +20,7 @@ STATE_PRIOR = 1.0
 # The scaled recursions must never meet a frame that is impossible in every reachable state.
 LEAST_PROBABILITY = 1e-100
 LEAST_LOG_RATIO = -200.0
+LEAST_POSTERIOR = 1e-9
 
 
 class Hmm(NamedTuple):
@@ -131,8 +132,16 @@ def _state_moments(
     if constraints.diagonal:
         sums = (posteriors.T @ deviations**2)[..., np.newaxis] * np.eye(frames.shape[1])
     else:
-        sums = np.array([(deviations.T * weights) @ deviations for weights in posteriors.T])
+        sums = np.array([_scatter(deviations, weights) for weights in posteriors.T])
     covariances = (sums + STATE_PRIOR * whole_covariance) / counts[:, np.newaxis, np.newaxis]
     covariances -= shifts[:, np.newaxis] * shifts[..., np.newaxis]
     pooled = np.average(covariances, axis=0, weights=counts)
     return whole_mean + shifts, covariances + constraints.shrinkage * (pooled - covariances)
+
+
+def _scatter(deviations: Array, weights: Array) -> Array:
+    """The weighted sum of outer products. Most frames are far from a state, and are passed over."""
+    is_near = weights > LEAST_POSTERIOR
+    weighted = deviations[is_near] * np.sqrt(weights[is_near, np.newaxis])
+    sums: Array = weighted.T @ weighted
+    return sums

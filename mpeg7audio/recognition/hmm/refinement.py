@@ -30,6 +30,8 @@ from mpeg7audio.recognition.hmm.material import Material
 # Each class takes part in so many steps, or fewer if it has few clips to learn from.
 STEPS = 300
 STEPS_PER_CLIP = 12
+# Models with more states than this take fewer steps, so that they take no longer.
+USUAL_STATES = 16
 # A step sets at most so many classes against each other, so that cost grows only with their number.
 CLASSES_PER_STEP = 10
 CLIPS_PER_CLASS = 2
@@ -60,6 +62,7 @@ def refine(
     total = np.zeros_like(current)
     rates = _rates(current.shape[-1], constraints)
     clips = max(len(own.recorded) for own in materials)
+    effort *= min(USUAL_STATES / len(movable), 1)
     steps = math.ceil(effort * min(STEPS, STEPS_PER_CLIP * clips))
     groups = -(-len(hmms) // CLASSES_PER_STEP)
     for step in range(1, steps + 1):
