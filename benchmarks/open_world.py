@@ -67,16 +67,28 @@ def speech_and_music(tuning):
 
 def timelines(recipes, tuning):
     training, tested = speech_and_music(tuning)
-    samples, truth = programmes.programme(tested)
-    queries = [described(programmes.through(name, samples), RATE) for name in programmes.CHANNELS]
+    (pattern,) = (TUNING if tuning else HELD_OUT)[0][1]
+    musics = {
+        "other pieces": programmes.pieces(pattern, 24)[12:],
+        "other games' music": tested["music"],
+    }
     joined = {label: np.concatenate(own) for label, own in training.items()}
-    table("Speech and music, % of time", *programmes.CHANNELS)
+    models = {}
     for recipe in recipes:
         for name, seconds in (("1 s clips", 1), ("4 s clips", 4), ("one file a class", 0)):
             data = {k: programmes.cut(v, seconds) if seconds else [v] for k, v in joined.items()}
-            model = mpeg7audio.train(data, sample_rate=RATE, recipe=recipe, jobs=1)
+            models[f"{recipe}, {name}"] = mpeg7audio.train(
+                data, sample_rate=RATE, recipe=recipe, jobs=1
+            )
+    for kind, music in musics.items():
+        samples, truth = programmes.programme({**tested, "music": music})
+        queries = [
+            described(programmes.through(name, samples), RATE) for name in programmes.CHANNELS
+        ]
+        table(f"Other speakers and {kind}, % of time", *programmes.CHANNELS)
+        for name, model in models.items():
             found = (mpeg7audio.segment(model, query, jobs=1) for query in queries)
-            row(f"{recipe}, {name}", *(programmes.share_right(each, truth) for each in found))
+            row(name, *(programmes.share_right(each, truth) for each in found))
 
 
 def events(recipes, tuning):

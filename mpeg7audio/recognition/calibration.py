@@ -1,4 +1,4 @@
-"""Confidence: the chance that a label is right, from the classes' mean scores per frame.
+"""The chance of each class, supposing that a sound is of one, from their scores per frame.
 
 Frames are far from independent, so raw likelihoods are certain of everything. One factor, fitted
 on training clips that a second model has not seen, scales them before they become probabilities.
@@ -28,3 +28,10 @@ def fit_factor(scores: Array, truth: Array) -> float:
     confidences = np.minimum(confidences, 1 - 1e-12)
     fits = np.log(confidences) @ targets + np.log1p(-confidences) @ (1 - targets)
     return float(f"{_FACTORS[fits.argmax()]:.3g}")
+
+
+def lead_of(scores: Array) -> float:
+    """The best class's usual lead over the next, from sounds by classes."""
+    ranked = np.sort(scores, axis=1)
+    leads = ranked[:, -1] - ranked[:, max(scores.shape[1] - 2, 0)]
+    return max(float(np.median(leads)), 0.01)

@@ -12,7 +12,7 @@ from mpeg7audio.description.sound_model import ClassificationModel, SoundModel
 from mpeg7audio.document.writing.draft import as_text
 from mpeg7audio.errors import InputError
 from mpeg7audio.numerics import single_threaded_blas
-from mpeg7audio.recognition.calibration import fit_factor
+from mpeg7audio.recognition.calibration import fit_factor, lead_of
 from mpeg7audio.recognition.clips.clip_model import ClipTrainer, fusion_weight
 from mpeg7audio.recognition.clips.textures import Textures, modulations
 from mpeg7audio.recognition.confidence.chances import Confidence, Heard
@@ -34,7 +34,7 @@ from mpeg7audio.recognition.pieces import (
 from mpeg7audio.recognition.recipes import Recipe
 from mpeg7audio.recognition.structure import chosen_structure
 from mpeg7audio.recognition.timelines import rhythm
-from mpeg7audio.recognition.timelines.pace import Pace, has_events, lead_of, short_turns
+from mpeg7audio.recognition.timelines.pace import Pace, has_events, short_turns
 from mpeg7audio.recognition.timelines.rhythm import Rhythm
 from mpeg7audio.recognition.versions import Versions
 from mpeg7audio.threads import map_in_threads

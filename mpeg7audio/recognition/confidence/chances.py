@@ -32,7 +32,7 @@ SLOPES = np.geomspace(1.3, 3, 7)
 MIDDLES = np.linspace(1.4, 2.2, 9)
 LEAST_DEVIATION = 1.2
 # A sound is strange if it lies so many spreads further from every profile than is usual.
-STRANGE = 2.5
+STRANGE = 3.2
 
 
 class Heard(NamedTuple):

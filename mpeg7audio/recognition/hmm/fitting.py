@@ -8,13 +8,15 @@ import numpy as np
 
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.sound_model import SoundModel
+from mpeg7audio.recognition.calibration import lead_of
+from mpeg7audio.recognition.fairness import shares_for
 from mpeg7audio.recognition.features.base import Features
 from mpeg7audio.recognition.hmm import layouts
 from mpeg7audio.recognition.hmm.gaussians import bordered
 from mpeg7audio.recognition.hmm.markov import Constraints, Hmm, baum_welch, moments
 from mpeg7audio.recognition.hmm.material import Material
 from mpeg7audio.recognition.hmm.refinement import refine
-from mpeg7audio.recognition.hmm.scoring import class_transform
+from mpeg7audio.recognition.hmm.scoring import Scorer, class_transform
 from mpeg7audio.recognition.pieces import Piece
 from mpeg7audio.recognition.recipes import Recipe
 
@@ -28,7 +30,8 @@ NARROW_EVERY, FEWEST_FOR_NARROW = 3, 9
 STATES_PER_LULL = 6
 # Baum-Welch sees one copy in so many.
 COPY_STEP = 2
-SMALL = 0.0
+# The usual lead is measured on about so many pieces of each class.
+LEAD_PIECES = 8
 
 Gaussians = tuple[Array, Array]
 
@@ -90,16 +93,15 @@ def fit_classes(
     sample = np.concatenate([_sample(own) for own in clips])
     overall_mean, overall_covariance = moments(features.observe(sample))
     floor = recipe.variance_floor * features.noise(sample)
-    between = _between_clips(clips, features)
+    floor = floor + recipe.clip_variability * _between_clips(clips, features)
     has_background = recipe.background and recipe.topology == "ergodic" and recipe.states > 2
     branches = _branches(materials, features, recipe, recipe.states - has_background)
     bases, transforms, hmms = [], [], []
     for number, own in enumerate(clips):
         basis, free = features.basis(np.concatenate(own), recipe)
         transform = class_transform(basis, len(floor))
-        own_floor = floor + (recipe.clip_variability + SMALL / len(own)) * between
         constraints = Constraints(
-            transform.T @ own_floor @ transform, recipe.shrinkage, recipe.covariance == "diag", free
+            transform.T @ floor @ transform, recipe.shrinkage, recipe.covariance == "diag", free
         )
         space = _Space(features, transform, constraints)
         hmm = _side_by_side([_fit_branch(each, number, space, recipe) for each in branches])
@@ -115,7 +117,7 @@ def fit_classes(
         hmms = refine(
             hmms, np.array(transforms), materials, features, constraints, movable, effort, random
         )
-    return tuple(
+    models = tuple(
         SoundModel(
             label,
             *hmm,
@@ -126,6 +128,33 @@ def fit_classes(
         )
         for number, (label, hmm, basis) in enumerate(zip(labels, hmms, bases, strict=True), 1)
     )
+    shares = shares_for(np.array(list(map(len, clips))))
+    if recipe.truncated or not shares.any():
+        return models
+    scorer = Scorer(models)
+    tried = (
+        features.observe(rows) for own in clips for rows in own[:: -(-len(own) // LEAD_PIECES)]
+    )
+    lead = lead_of(np.array([scorer.scores([frames]) / len(frames) for frames in tried]))
+    return tuple(map(_raised, models, shares * lead))
+
+
+def _raised(model: SoundModel, gain: float) -> SoundModel:
+    """The model with `gain` added to the log likelihood of every frame, if it has a basis.
+
+    The standard has no place for such a constant. But shorter basis functions press all the
+    projections together, which raises their density by the same factor everywhere.
+    """
+    if model.basis is None or not gain:
+        return model
+    assert model.means is not None
+    assert model.precisions is not None
+    functions = model.basis.values.shape[1]
+    factor = np.exp(-gain / functions)
+    scales = np.append(1, np.full(functions, factor))
+    basis = replace(model.basis, fields={"raw": (model.basis.values * factor).astype(np.float32)})
+    precisions = model.precisions / np.outer(scales, scales)
+    return replace(model, means=model.means * scales, precisions=precisions, basis=basis)
 
 
 def _branches(

@@ -15,6 +15,7 @@ from typing import Self
 import numpy as np
 
 from mpeg7audio.description.arrays import Array
+from mpeg7audio.recognition.calibration import lead_of
 from mpeg7audio.recognition.examples import Example
 from mpeg7audio.recognition.features.base import Features, heard_rows
 from mpeg7audio.recognition.features.stated import (
@@ -91,13 +92,6 @@ class Pace:
 def has_events(turns: Array) -> bool:
     """Whether any class with these turns is an event."""
     return bool(turns.min() < LONGEST_EVENT)
-
-
-def lead_of(evidence: Array) -> float:
-    """The best class's usual lead, from held-out sounds' scores per frame."""
-    ranked = np.sort(evidence, axis=1)
-    leads = ranked[:, -1] - ranked[:, max(evidence.shape[1] - 2, 0)]
-    return max(float(np.median(leads)), 0.01)
 
 
 def short_turns(

@@ -66,7 +66,7 @@ def timeline(
         parts = [_judged(listening, turn) for turn in _turns(listening, switch_cost)]
     parts = [part for part in parts if not _is_sliver(part, model)] or parts
     parts = [replace(p, label=UNKNOWN) if (p.confidence or 0) < threshold else p for p in parts]
-    parts = list(_around_silence(_joined(parts), silent))
+    parts = list(_around_silence(_joined(parts, listening.window * listening.stride), silent))
     length = description.duration or len(rows) * hop
     times = [Fraction(0), *(part.first * hop + frame_offset(hop) for part in parts[1:]), length]
     segments = tuple(
@@ -171,17 +171,22 @@ def _is_sliver(part: _Part, model: Recognizer) -> bool:
     return bool((part.stop - part.first) * model.features.hop < SLIVER * usual)
 
 
-def _joined(parts: Sequence[_Part]) -> list[_Part]:
-    """Neighbours of one class join, unless only one of them is doubtful."""
+def _joined(parts: Sequence[_Part], window: int) -> list[_Part]:
+    """Neighbours of one class join, unless only one is doubtful and both last half a `window`."""
     joined: list[_Part] = []
     for part in parts:
         last = joined[-1] if joined else None
         if not last or last.label != part.label:
             joined.append(part)
-        elif last.confidence is None or part.confidence is None:
+            continue
+        lengths = last.stop - last.first, part.stop - part.first
+        if last.confidence is None or part.confidence is None:
             joined[-1] = replace(last, stop=part.stop)
-        elif last.is_doubtful == part.is_doubtful or part.label == UNKNOWN:
-            lengths = last.stop - last.first, part.stop - part.first
+        elif (
+            last.is_doubtful == part.is_doubtful
+            or part.label == UNKNOWN
+            or 2 * min(lengths) < window
+        ):
             mean = np.average([last.confidence, part.confidence], weights=lengths)
             joined[-1] = replace(last, stop=part.stop, confidence=float(mean))
         else:
