@@ -13,8 +13,9 @@ from mpeg7audio.description.arrays import Array
 # Stretches are compared in parts of about this many frames, and at most so many parts of each kind.
 PART_FRAMES = 100
 MOST_PARTS = 1500
-# Labels count as complete if no greater share of a class is most like some unlabelled time.
-MOST_TAKEN = 0.25
+# Labels count as complete if no greater share of a class is as like some unlabelled time as it is
+# like its own class. That is, within this factor in squared distance.
+MOST_TAKEN, AS_NEAR = 0.25, 1.2
 # Less unlabelled time than this is only the slack between labels: in frames, and as a share.
 FEWEST_FRAMES, LEAST_SHARE = 50, 0.02
 
@@ -38,7 +39,9 @@ def is_distinct(labelled: Sequence[Array], classes: Array, unlabelled: Sequence[
     among = np.where(is_kin | np.eye(len(points), dtype=bool), np.inf, _distances(points, points))
     among[np.not_equal.outer(owners, owners)] = np.inf
     nearest = among.min(axis=1)
-    is_taken = np.isfinite(nearest) & (_distances(points, others).min(axis=1) < nearest)
+    is_taken = np.isfinite(nearest) & (
+        _distances(points, others).min(axis=1) < AS_NEAR * nearest + 1e-6
+    )
     return bool(np.mean([is_taken[owners == each].mean() for each in set(owners)]) <= MOST_TAKEN)
 
 

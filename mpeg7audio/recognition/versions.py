@@ -38,17 +38,20 @@ class Versions:
         found = [(number, piece.recorded) for number, piece in enumerate(pieces)]
         for number, piece in enumerate(pieces):
             again = [piece.recorded] if channels else []
-            found += [(number, part) for part in _excerpts(piece.recorded, random) or again]
+            # A piece with many copies is taken as often, so that they do not drown it.
+            for _ in range(max(len(piece.wide), 1)):
+                found += [(number, part) for part in _excerpts(piece.recorded, random) or again]
         wide = [(number, rows) for number, piece in enumerate(pieces) for rows in piece.wide]
         narrow = [(number, rows) for number, piece in enumerate(pieces) for rows in piece.narrow]
         for number, rows in wide[::COPY_STEP] + narrow[COPY_STEP // 2 :: COPY_STEP]:
             found.append((number, (_excerpts(rows, random) or [rows])[0]))
+        varied = len(found)
+        found += [(n, piece.recorded) for n, piece in enumerate(pieces) for _ in piece.wide[1:]]
         owners = np.array([number for number, _ in found])
         parts = [rows for _, rows in found]
         if channels:
-            parts[len(pieces) :] = [
-                channels.performed(rows, random) for rows in parts[len(pieces) :]
-            ]
+            for place in range(len(pieces), varied):
+                parts[place] = channels.performed(parts[place], random)
         return cls(parts, owners, classes_of(pieces)[owners])
 
     def of_pieces(self, numbers: Array) -> Array:

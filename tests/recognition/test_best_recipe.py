@@ -120,7 +120,7 @@ def test_a_single_class_trains():
 @pytest.mark.parametrize(
     ("settings", "parameters", "cause"),
     [
-        ({"clipModel": "2"}, {}, "version 2; upgrade"),
+        ({"clipModel": "3"}, {}, "version 3; upgrade"),
         ({}, {"weights-3": None}, "no Parameter weights-3"),
         ({}, {"wideKernels": np.ones((3, 3))}, "wideKernels does not have the size"),
         ({}, {"localKernels": np.full((35, 32), 1e300)}, "impossible numbers"),

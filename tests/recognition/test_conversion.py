@@ -19,9 +19,10 @@ def test_hmmlearn_gives_our_scores_and_path(samples, options):
         gaussian_hmm(each).decode(class_observations(each, model.features, rows))
         for each in model.stored.classes
     ]
-    assert not ours.sounding.all()
+    assert ours.frames < len(rows)
     assert [score for score, _ in theirs] == pytest.approx(ours.scores, rel=1e-8)
-    assert np.array_equal(theirs[ours.scores.argmax()][1], ours.path)
+    path = model.annotate(query)["state_path"].values[rows.any(axis=1)]
+    assert np.array_equal(theirs[ours.scores.argmax()][1] + 1, path)
 
 
 def test_the_estimator_is_ready_to_use_and_shares_nothing_with_the_model(model):

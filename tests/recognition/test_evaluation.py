@@ -73,3 +73,12 @@ def test_the_classifier_works_in_scikit_learn(clips):
     chances = classifier.fit(sounds, labels).predict_proba([sound.source for sound in sounds[::6]])
     assert classifier.classes_[chances.argmax(axis=1)].tolist() == [10, 9, 2]
     assert np.allclose(chances.sum(axis=1), 1)
+
+
+@pytest.mark.parametrize("column", ["group", "Speaker"])
+def test_a_group_stays_within_one_fold(clips, tmp_path, column):
+    table = write_table(tmp_path / "labels.csv", clips, column, lambda number: number // 2)
+    result = mpeg7audio.evaluate(table, **QUICK)
+    assert result.protocol == "cross-validation by group"
+    pairs = {((int(each.file[-5]) - 1) // 2, each.fold) for each in result.predictions}
+    assert len(pairs) == len(result.fold_accuracy) == 3

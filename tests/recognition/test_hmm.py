@@ -1,14 +1,13 @@
-from itertools import product
+from dataclasses import replace
 
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from mpeg7audio.recognition.timeline import best_turns
 
 from mpeg7audio.description.sound_model import Observed, SoundModel
+from mpeg7audio.recognition.hmm import layouts, scoring
 from mpeg7audio.recognition.hmm import markov as hmm
-from mpeg7audio.recognition.hmm import scoring
 from mpeg7audio.recognition.hmm.gaussians import from_whiteners, whiteners
 from mpeg7audio.recognition.hmm.scoring import Scorer
 
@@ -25,11 +24,6 @@ def random_class(random, states, size=3):
     )
 
 
-def log_density(model, state, frame):
-    offset, precision = frame - model.means[state], model.precisions[state]
-    return (np.linalg.slogdet(precision / (2 * np.pi))[1] - offset @ precision @ offset) / 2
-
-
 @pytest.mark.parametrize("name", ["dog_22050", "speech_22050"])
 def test_paths_and_likelihoods_match_the_reference_software(shared, name):
     golden = np.load(shared / "reference/golden/soundmodel.npz")
@@ -40,25 +34,13 @@ def test_paths_and_likelihoods_match_the_reference_software(shared, name):
     assert score == pytest.approx(golden[f"{name}_loglik"], rel=1e-9)
 
 
-@given(st.integers(0, 10_000), st.floats(0.1, 3))
-def test_the_timeline_pass_finds_the_best_of_all_paths(seed, cost):
+@given(st.integers(0, 10_000), st.integers(1, 39))
+def test_scores_carried_from_block_to_block_are_those_of_the_whole(seed, cut):
     random = np.random.default_rng(seed)
-    classes, frames = [random_class(random, 1), random_class(random, 2)], random.normal(size=(5, 3))
-    states = [(0, 0), (1, 0), (1, 1)]
-    densities = {(c, s): [log_density(classes[c], s, f) for f in frames] for c, s in states}
-
-    def score(path):
-        total = sum(densities[state][frame] for frame, state in enumerate(path))
-        for before, (each, state) in zip([(None, None), *path], path, strict=False):
-            move = np.log(classes[each].initial[state]) - cost
-            if before[0] == each:
-                move = max(move, np.log(classes[each].transitions[before[1], state]))
-            total += move
-        return total
-
-    best = [each for each, _ in max(product(states, repeat=5), key=score)]
-    expected = [(frame, each) for frame, each in enumerate(best) if best[:frame][-1:] != [each]]
-    assert best_turns(Scorer(classes), iter([frames[:2], frames[2:]]), np.full(5, cost)) == expected
+    chain = replace(random_class(random, 3), transitions=np.triu(np.ones((3, 3))) / [[3], [2], [1]])
+    scorer = Scorer([random_class(random, 2), chain, random_class(random, 5)])
+    frames = random.normal(size=(40, 3))
+    assert scorer.scores([frames[:cut], frames[cut:]]) == pytest.approx(scorer.scores([frames]))
 
 
 def test_scoring_a_few_classes_at_a_time_changes_nothing(monkeypatch):
@@ -89,11 +71,9 @@ def test_baum_welch_without_priors_agrees_with_hmmlearns_estimator(
         monkeypatch.setattr(hmm, prior, 1e-12)
     random = np.random.default_rng(1)
     sequences = [random.normal(size=(n, 2)) + np.linspace(0, 4, n)[:, None] for n in (60, 45, 80)]
-    free = hmm.Constraints(np.zeros((2, 2)), 0, covariance == "diag", 2)
-    start, ours = (
-        hmm.baum_welch(sequences, 3, free, left_right=left_right, iterations=count)
-        for count in (0, 5)
-    )
+    free = hmm.Constraints(np.zeros((2, 2)), 0, covariance == "diag", 2, (np.zeros(2), np.eye(2)))
+    layout = (layouts.left_right if left_right else layouts.ergodic)(sequences, 3)
+    start, ours = (hmm.baum_welch(sequences, layout, free, count) for count in (0, 5))
     peer = GaussianHMM(3, covariance, n_iter=5, tol=-np.inf, init_params="", covars_prior=0)
     peer.startprob_, peer.transmat_, peer.means_ = start[:3]
     covariances = np.linalg.inv(start.precisions)

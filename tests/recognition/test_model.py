@@ -27,7 +27,7 @@ def test_a_recording_and_its_description_score_alike_in_memory_and_from_disk(
     found = mpeg7audio.classify(model_path, tmp_path / "bird.xml")
     assert (found.scores, found.confidence) == (expected.scores, expected.confidence)
     assert sum(found.probabilities.values()) == pytest.approx(1)
-    assert found.confidence == found.probabilities["bird"] > 0.5
+    assert 0.5 < found.confidence <= found.probabilities["bird"]
 
 
 def test_folders_and_lists_give_lists(model, samples, unseen):
@@ -126,7 +126,7 @@ def test_describe_adds_the_class_state_path_and_histogram(
     assert states.values[0] == states.values[heard][0]
     assert states.values[-1] == states.values[heard][-1]
     histogram = description["state_histogram"]
-    counts = np.bincount(states.values[heard].astype(int) - 1, minlength=12)
+    counts = np.bincount(states.values[heard].astype(int) - 1, minlength=16)
     assert np.allclose(histogram.values, counts / heard.sum())
     (own,) = (c for c in mpeg7audio.read(model_path).models[0].classes if c.label == "bird")
     assert histogram.attributes["SoundModelRef"] == f"model.xml#{own.id}"

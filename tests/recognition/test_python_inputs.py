@@ -51,7 +51,7 @@ def test_the_estimator_takes_a_table_of_one_column(samples):
 
 def test_show_takes_a_model_in_memory(model_path):
     summary = mpeg7audio.show(mpeg7audio.load_model(model_path))
-    assert all(text in summary for text in ("model.xml", "bell", "bird", "rain", "states 12"))
+    assert all(text in summary for text in ("model.xml", "bell", "bird", "rain", "states 16"))
 
 
 def test_an_index_says_what_it_cannot_take(clips, tmp_path):

@@ -102,7 +102,7 @@ def test_what_a_model_lacks_is_named(model, tmp_path, change, cause):
         (
             r"(<Transitions[^>]*>)\S+",
             r"\1",
-            r"line \d+: Transitions holds 143 values, not 12 by 12",
+            r"line \d+: Transitions holds 255 values, not 16 by 16",
         ),
         ('"formatVersion" value="1"', '"formatVersion" value="99"', "newer format"),
         (r"(?s)<Description .*</Description>", "", "holds no sound model"),

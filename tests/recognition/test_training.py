@@ -4,7 +4,7 @@ from lxml import etree
 
 import mpeg7audio
 from mpeg7audio import InputError, UsageError
-from mpeg7audio.recognition.calibration import fit_factor, hold_out, softmax
+from mpeg7audio.recognition.calibration import fit_factor, softmax
 from tests.recordings import noise, tone
 
 RATE = 16000
@@ -226,9 +226,35 @@ def test_calibration_recovers_the_factor_that_made_the_labels():
     assert fit_factor(scores, truth) == pytest.approx(0.25, rel=0.15)
 
 
-def test_calibration_holds_clips_out_but_never_a_whole_class():
-    classes = np.repeat([0, 1, 2], [1, 2, 30])
-    kept, tried = hold_out(classes)
-    assert set(classes[kept]) == {0, 1, 2}
-    assert set(classes[tried]) == {1, 2}
-    assert not set(kept) & set(tried)
+def test_a_class_with_few_clips_gains_an_allowance_that_any_reader_applies(clips, monkeypatch):
+    data = {**clips, "bird": clips["bird"][:3]}
+    query = clips["bird"][5]
+    fair = mpeg7audio.train(data, **QUICK)
+    monkeypatch.setattr("mpeg7audio.recognition.fairness.SHARE_TIMES_SOUNDS", 0)
+    before, after = mpeg7audio.train(data, **QUICK).classify(query), fair.classify(query)
+    assert after.scores["rain"] == before.scores["rain"]
+    assert after.scores["bird"] > before.scores["bird"] + 0.1 * len(query["envelope"].values)
+    score, _ = fair.to_hmmlearn()["bird"].decode(fair.observations(query)["bird"])
+    assert score == pytest.approx(after.scores["bird"])
+
+
+def test_validation_picks_a_chain_only_where_order_tells_the_classes_apart(model):
+    def word(pitches, seed):
+        parts = [tone(0.1, RATE, pitch, 0.3) for pitch in pitches]
+        return np.concatenate(parts) + noise(0.1 * len(pitches), RATE, seed) / 20
+
+    # Each pair of neighbours occurs in both, so no ergodic model of single tones can tell them.
+    orders = {"a": (400, 900, 400, 2000, 400), "b": (400, 2000, 400, 900, 400)}
+    data = {label: [word(order, seed) for seed in range(18)] for label, order in orders.items()}
+    chain = mpeg7audio.train(data, sample_rate=RATE, refine=False, states=5, jobs=1)
+    assert (chain.stored.settings["topology"], chain.held_out) == ("left-right", (12, 12))
+    assert model.stored.settings["topology"] == "ergodic"
+
+
+def test_held_out_accuracy_is_not_that_of_the_training_clips():
+    clips = [noise(0.2, RATE, seed) for seed in range(90)]
+    model = mpeg7audio.train(clips, [n % 3 for n in range(90)], sample_rate=RATE, **QUICK)
+    right, tried = model.held_out
+    assert 25 < tried <= 30
+    assert right < 0.6 * tried
+    assert mpeg7audio.train(clips[:2], "ab", sample_rate=RATE, **QUICK).held_out is None

@@ -13,14 +13,14 @@ import numpy as np
 from mpeg7audio.analysis.filters import POWER_FLOOR
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.sound_model import ClassificationModel
-from mpeg7audio.recognition.calibration import fit_factor, lead_of
+from mpeg7audio.recognition.calibration import fit_factor
 from mpeg7audio.recognition.clips.textures import (
     KERNEL_FRAMES,
     LOCAL_BANDS,
     PHASES,
     Textures,
 )
-from mpeg7audio.recognition.fairness import shares_for
+from mpeg7audio.recognition.fairness import allowances, shares_for
 from mpeg7audio.recognition.features.stated import LARGEST
 from mpeg7audio.recognition.versions import Versions
 from mpeg7audio.threads import map_in_threads
@@ -134,8 +134,9 @@ class ClipTrainer:
         floor = 1e-3 * float(np.mean(self._emphasis**2))
         weights = discriminants(points, classes, floor, self._shrinkage)
         # The recorded pieces come first.
-        lead = lead_of(points[: len(chosen)] @ weights[:, :-1].T + weights[:, -1])
-        weights[:, -1] += lead * shares_for(np.bincount(classes[: len(chosen)]))
+        scores = points[: len(chosen)] @ weights[:, :-1].T + weights[:, -1]
+        recorded = classes[: len(chosen)]
+        weights[:, -1] += allowances(shares_for(np.bincount(recorded)), scores, recorded)
         weights = weights * np.append(self._emphasis, 1)
         return ClipModel(self._measure, standard.astype(float), weights)
 

@@ -22,6 +22,8 @@ WEIGHTS = np.array([0.45, 0.25, 0.3, 1.3])
 LEAST_SPREADS = np.array([0.5, 0.4, 2.5, 0.5])
 # No cue counts for more than so many spreads in a label's favour, so none makes up for a bad one.
 MOST_FAVOUR = 1.0
+# Another noise floor moves the likelihood by many spreads, so it counts for no more than these.
+LEAST_FAVOURS = np.array([-np.inf, -np.inf, -4, -np.inf])
 # A class's usual cues are drawn towards those of all classes, as by so many sounds.
 PRIOR_SOUNDS = 4
 # There is taken to be this share of a stranger for each sound of a class.
@@ -91,7 +93,9 @@ class Confidence:
         return bool(shortfalls.min() > STRANGE)
 
     def _favours(self, cues: Array, labels: Array) -> Array:
-        favours: Array = np.minimum((cues - self.usual[labels]) / self.spreads, MOST_FAVOUR)
+        favours: Array = ((cues - self.usual[labels]) / self.spreads).clip(
+            LEAST_FAVOURS, MOST_FAVOUR
+        )
         return favours
 
     def _sums(self, cues: Array, labels: Array) -> Array:

@@ -8,8 +8,7 @@ import numpy as np
 
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.description.sound_model import SoundModel
-from mpeg7audio.recognition.calibration import lead_of
-from mpeg7audio.recognition.fairness import shares_for
+from mpeg7audio.recognition.fairness import allowances, shares_for
 from mpeg7audio.recognition.features.base import Features
 from mpeg7audio.recognition.hmm import layouts
 from mpeg7audio.recognition.hmm.gaussians import bordered
@@ -73,10 +72,10 @@ class _Space:
     def observe(self, clips: Sequence[Array]) -> list[Array]:
         return [self.features.observe(clip) @ self.transform for clip in clips]
 
-    def states(self, shared: Gaussians, sequences: Sequence[Array]) -> Gaussians:
+    def states(self, shared: Gaussians) -> Gaussians:
         """Means and precisions here, from means and covariances of the shared observations."""
         moved = shared[0] @ self.transform, self.transform.T @ shared[1] @ self.transform
-        return self.constraints.apply(moved, moments(np.concatenate(sequences)))
+        return self.constraints.apply(moved)
 
 
 def fit_classes(
@@ -100,14 +99,17 @@ def fit_classes(
     for number, own in enumerate(clips):
         basis, free = features.basis(np.concatenate(own), recipe)
         transform = class_transform(basis, len(floor))
+        learned = [rows for branch in branches for rows in branch.clips[number]]
+        whole = moments(features.observe(_sample(learned)) @ transform)
+        is_diagonal = recipe.covariance == "diag"
         constraints = Constraints(
-            transform.T @ floor @ transform, recipe.shrinkage, recipe.covariance == "diag", free
+            transform.T @ floor @ transform, recipe.shrinkage, is_diagonal, free, whole
         )
         space = _Space(features, transform, constraints)
         hmm = _side_by_side([_fit_branch(each, number, space, recipe) for each in branches])
         if has_background:
             overall = overall_mean[np.newaxis], overall_covariance[np.newaxis]
-            hmm = _with_state(hmm, *space.states(overall, space.observe(own)))
+            hmm = _with_state(hmm, *space.states(overall))
         bases.append(basis)
         transforms.append(bordered(transform))
         hmms.append(hmm)
@@ -131,12 +133,12 @@ def fit_classes(
     shares = shares_for(np.array(list(map(len, clips))))
     if recipe.truncated or not shares.any():
         return models
-    scorer = Scorer(models)
-    tried = (
-        features.observe(rows) for own in clips for rows in own[:: -(-len(own) // LEAD_PIECES)]
-    )
-    lead = lead_of(np.array([scorer.scores([frames]) / len(frames) for frames in tried]))
-    return tuple(map(_raised, models, shares * lead))
+    scorer, scores, classes = Scorer(models), [], []
+    for number, own in enumerate(clips):
+        for rows in own[:: -(-len(own) // LEAD_PIECES)]:
+            scores.append(scorer.scores([features.observe(rows)]) / len(rows))
+            classes.append(number)
+    return tuple(map(_raised, models, allowances(shares, np.array(scores), np.array(classes))))
 
 
 def _raised(model: SoundModel, gain: float) -> SoundModel:
@@ -161,7 +163,7 @@ def _branches(
     materials: Sequence[Material], features: Features, recipe: Recipe, states: int
 ) -> list[_Branch]:
     """A narrow band changes frames so much that it gets states of its own."""
-    wide = [each.recorded + each.wide[::COPY_STEP] for each in materials]
+    wide = [each.repeated + each.wide[::COPY_STEP] for each in materials]
     narrow = [each.narrow[::COPY_STEP] for each in materials]
     branches = [_Branch(wide, states)]
     if states >= FEWEST_FOR_NARROW and all(narrow):
@@ -174,7 +176,7 @@ def _branches(
 
 def _fit_branch(branch: _Branch, number: int, space: _Space, recipe: Recipe) -> Hmm:
     sequences = space.observe(branch.clips[number])
-    lulls = branch.lulls and space.states(branch.lulls, sequences)
+    lulls = branch.lulls and space.states(branch.lulls)
     if lulls:
         loudness = [np.asarray(space.features.loudness(rows)) for rows in branch.clips[number]]
         layout = layouts.between_lulls(loudness, branch.states, len(lulls[0]))

@@ -50,11 +50,13 @@ class Constraints:
     diagonal: bool
     # Only so many leading dimensions differ between states. The rest are tied.
     free: int
+    # They take this mean and covariance, which are the whole class's.
+    whole: tuple[Array, Array]
 
-    def apply(self, states: tuple[Array, Array], whole: tuple[Array, Array]) -> tuple[Array, Array]:
-        """Means and precisions, from the states' and the whole class's means and covariances."""
+    def apply(self, states: tuple[Array, Array]) -> tuple[Array, Array]:
+        """Means and precisions, from the states' means and covariances."""
         means, covariances = (values.copy() for values in states)
-        whole_mean, whole_covariance = whole
+        whole_mean, whole_covariance = self.whole
         tied = slice(self.free, None)
         means[:, tied] = whole_mean[tied]
         covariances[:, tied, tied] = whole_covariance[tied, tied]
@@ -85,7 +87,7 @@ def baum_welch(
         initial = (sum(each[0] for each in posteriors) + INITIAL_PRIOR) * layout.may_start
         transitions = (moves + TRANSITION_PRIOR) * layout.may_move
         learned = np.concatenate(posteriors)[:, given : states - given]
-        found = constraints.apply(_state_moments(frames, learned, whole, constraints), whole)
+        found = constraints.apply(_state_moments(frames, learned, whole, constraints))
         means, precisions = found
         if lulls:
             means, precisions = (

@@ -31,6 +31,11 @@ class Material:
             [heard_rows(rows) for each in pieces for rows in each.narrow],
         )
 
+    @property
+    def repeated(self) -> list[Array]:
+        """The recorded pieces, often enough that a small class's many copies do not drown them."""
+        return self.recorded * max(round(len(self.wide) / len(self.recorded)), 1)
+
     def drawn(self, random: np.random.Generator) -> Array:
         """A random piece or copy."""
         chance = random.random()

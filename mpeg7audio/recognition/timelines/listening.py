@@ -1,5 +1,8 @@
 """What a model hears along a recording: in every frame, and in windows."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 import numpy as np
 
 from mpeg7audio.description.arrays import Array, rows
@@ -17,7 +20,9 @@ STRIDE_SECONDS = 0.03
 # A clip model or a rhythm judges windows of so many seconds, as does the test for strange sound.
 WINDOW_SECONDS = 1.25
 SHORTEST_WINDOW_SECONDS = 0.3
-# Windows for that test begin so many times in the length of one.
+# A window that is judged lasts from the first of these shares of that to the second.
+WINDOW_SHARES = (0.5, 1.5)
+# Windows for the test begin so many times in the length of one.
 OVERLAP = 3
 
 
@@ -38,8 +43,9 @@ class Listening:
         self._judge = model.rhythm.model if model.rhythm else model.clip_model
         self._frame_share = model.rhythm.frame_share if model.rhythm else 1.0
         if self._judge and not model.pace.has_events:
-            firsts = range(0, len(self.heard), self.window)
-            self._by_window = np.array(list(map_in_threads(self._window_scores, firsts, jobs)))
+            self._edges = np.array(list(self._window_edges()))
+            windows = pairwise(self._edges.tolist())
+            self._by_window = np.array(list(map_in_threads(self._window_scores, windows, jobs)))
 
     @property
     def has_windows(self) -> bool:
@@ -54,7 +60,9 @@ class Listening:
         """The same with the windows' scores, each counted for the frames that it stands for."""
         scores = self.of_frames(first, stop)
         if self._by_window is not None:
-            windows = self._by_window[np.arange(first, stop) // self.window]
+            windows = self._by_window[
+                np.searchsorted(self._edges, np.arange(first, stop), "right") - 1
+            ]
             scores = self._frame_share * scores + windows * self.heard[first:stop, np.newaxis]
         return scores * self.stride
 
@@ -102,9 +110,21 @@ class Listening:
             scores[heard] = self.model.scorer.running(self.model.features.observe(own[heard]))
         return scores
 
-    def _window_scores(self, first: int) -> Array:
+    def _window_edges(self) -> Iterator[int]:
+        """A window ends where the frames' evidence changes most, so that few hold two sounds."""
+        shortest, longest = (max(round(share * self.window), 1) for share in WINDOW_SHARES)
+        edge = 0
+        yield edge
+        while len(self.heard) - edge > max(longest, 2 * shortest):
+            scores = self.of_frames(edge, edge + longest + shortest)
+            sums = np.cumsum(scores - scores.mean(axis=1, keepdims=True), axis=0)
+            sums = np.vstack([np.zeros(sums.shape[1]), sums])
+            steps = sums[2 * shortest :] - 2 * sums[shortest:-shortest] + sums[: -2 * shortest]
+            edge += shortest + int(np.square(steps).sum(axis=1).argmax())
+            yield edge
+        yield len(self.heard)
+
+    def _window_scores(self, window: tuple[int, int]) -> Array:
         assert self._judge
-        # The last window is as long as the others.
-        first = max(min(first, len(self.heard) - self.window), 0)
-        own = self.features(first, first + self.window)
+        own = self.features(*window)
         return self._judge.scores(own) if own.any() else np.zeros(len(self.model.labels))

@@ -25,8 +25,8 @@ from mpeg7audio.recognition.timelines.pace import LONG_TURN, LONGEST_EVENT
 from mpeg7audio.recognition.timelines.turns import Turn, best_labels, turns_of
 
 CRITERIA = "sound class"
-# A change is placed by the frames of so many windows on each side.
-AROUND_CHANGE = 3
+# A long turn's profile leaves out this share of a window at each end, which may be its neighbour's.
+MARGIN = 0.2
 # No event lasts under this share of a short one of its class.
 SLIVER = 0.5
 
@@ -109,32 +109,8 @@ def _silent(description: Description, rows: Array, hop: Fraction, threshold: flo
 def _turns(listening: Listening, switch_cost: float) -> list[Turn]:
     """Those that have sound. A strange stretch is a turn of its own, so that it is judged alone."""
     labels = best_labels(listening, switch_cost * listening.model.pace.costs)
-    if listening.has_windows:
-        _sharpen(labels, listening)
     turns = turns_of(labels, listening.strange())
     return [turn for turn in turns if listening.heard[turn.first : turn.stop].any()]
-
-
-def _sharpen(labels: Array, listening: Listening) -> None:
-    """Move each change from the edge of a window to where the frames themselves put it.
-
-    The frames may favour one class on both sides, so they are compared with those around them.
-    """
-    window = listening.window
-    for before, after in pairwise(turns_of(labels, np.zeros_like(labels))):
-        if max(before.label, after.label) == len(listening.model.labels):
-            continue
-        first = max(after.first - AROUND_CHANGE * window, before.first)
-        stop = min(after.first + AROUND_CHANGE * window, after.stop)
-        scores = listening.of_frames(first, stop)
-        leads = scores[:, before.label] - scores[:, after.label]
-        earlier, later = leads[: after.first - first].mean(), leads[after.first - first :].mean()
-        if earlier > later:
-            gains = np.cumsum(np.append(0, leads - (earlier + later) / 2))
-            soonest = max(after.first - window, (before.first + before.stop + 1) // 2)
-            latest = min(after.first + window, (after.first + after.stop) // 2)
-            change = soonest + int(gains[soonest - first : latest - first + 1].argmax())
-            labels[soonest:change], labels[change:latest] = before.label, after.label
 
 
 def _judged(listening: Listening, turn: Turn) -> _Part:
@@ -157,7 +133,10 @@ def _summed(listening: Listening, turn: Turn) -> Decoding:
         fits += listening.stride * listening.of_frames(first, stop).sum(axis=0, dtype=float)
         scores += listening.between(first, stop).sum(axis=0, dtype=float)
     frames = listening.stride * np.count_nonzero(listening.heard[turn.first : turn.stop])
-    rows, heard = listening.whole(turn.first, turn.stop)
+    margin = min(round(MARGIN * listening.window), (turn.stop - turn.first) // 8)
+    rows, heard = listening.whole(turn.first + margin, turn.stop - margin)
+    if not heard.any():
+        rows, heard = listening.whole(turn.first, turn.stop)
     if model.clip_model and not listening.has_windows:
         scores += frames * model.clip_model.scores(rows)
     return Decoding(scores, fits, int(frames), model.distances(rows, heard))
