@@ -20,6 +20,8 @@ from mpeg7audio.recognition.features.stated import LARGEST, Stated, as_numbers, 
 WEIGHTS = np.array([0.45, 0.25, 0.3, 1.3])
 # Held-out sounds are often of the training's own recordings, and so vary less than new ones will.
 LEAST_SPREADS = np.array([0.5, 0.4, 2.5, 0.5])
+# A few sounds say little about the next, so variances grow by this over their number.
+DOUBT_SOUNDS = 8
 # No cue counts for more than so many spreads in a label's favour, so none makes up for a bad one.
 MOST_FAVOUR = 1.0
 # Another noise floor moves the likelihood by many spreads, so it counts for no more than these.
@@ -72,6 +74,7 @@ class Confidence:
         totals = members.T @ cues[is_usual] + PRIOR_SOUNDS * cues[is_usual].mean(axis=0)
         usual = totals / (members.sum(axis=0) + PRIOR_SOUNDS)[:, np.newaxis]
         spreads = np.maximum((cues - usual[best])[is_usual].std(axis=0), LEAST_SPREADS)
+        spreads *= np.sqrt(1 + DOUBT_SOUNDS / is_usual.sum())
         plain = cls(profiles, usual, spreads, least_lead)
         sums = plain._sums(cues, best)
         strangers = plain._as_strangers(heard, truth) if classes > 1 else np.zeros(0)

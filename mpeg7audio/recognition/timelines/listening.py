@@ -84,12 +84,16 @@ class Listening:
         if self.model.confidence is None or BACKGROUND in self.model.labels:
             return flags
         step = self.window // OVERLAP
-        is_strange = np.array(
-            [self._is_strange(first, step) for first in range(0, len(flags), step)]
-        )
+        is_strange = np.zeros(-(-len(flags) // step), bool)
+        # A run that is long enough holds one of these windows, so the others matter only beside it.
+        for number in range(0, len(is_strange), OVERLAP):
+            if self._is_strange(number * step, step):
+                for near in range(
+                    max(number + 1 - OVERLAP, 0), min(number + OVERLAP, len(is_strange))
+                ):
+                    is_strange[near] = near == number or self._is_strange(near * step, step)
         for first, stop in long_runs([is_strange], OVERLAP):
-            # The outer windows are strange throughout, and not just in their middles.
-            flags[max(first - 1, 0) * step : (stop + 1) * step] = True
+            flags[first * step : stop * step] = True
         return flags
 
     def _is_strange(self, first: int, step: int) -> bool:
@@ -111,14 +115,14 @@ class Listening:
         return scores
 
     def _window_edges(self) -> Iterator[int]:
-        """A window ends where the frames' evidence changes most, so that few hold two sounds."""
+        """A window ends where the frames' best class changes most, so that few hold two sounds."""
         shortest, longest = (max(round(share * self.window), 1) for share in WINDOW_SHARES)
         edge = 0
         yield edge
         while len(self.heard) - edge > max(longest, 2 * shortest):
             scores = self.of_frames(edge, edge + longest + shortest)
-            sums = np.cumsum(scores - scores.mean(axis=1, keepdims=True), axis=0)
-            sums = np.vstack([np.zeros(sums.shape[1]), sums])
+            is_best = scores == scores.max(axis=1, keepdims=True)
+            sums = np.cumsum(np.vstack([np.zeros(scores.shape[1]), is_best]), axis=0)
             steps = sums[2 * shortest :] - 2 * sums[shortest:-shortest] + sums[: -2 * shortest]
             edge += shortest + int(np.square(steps).sum(axis=1).argmax())
             yield edge

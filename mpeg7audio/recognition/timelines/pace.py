@@ -36,6 +36,8 @@ SHORT_QUANTILE = 0.25
 # third times the held-out error rate.
 EVENT_SHARE = 0.15
 LONG_SHARE, SHARE_PER_ERROR = 0.04, 0.4
+# The rate counts so many more sounds as right, so that one error among a few means little.
+PRIOR_SOUNDS = 20
 # A clip holds one whole sound if both its ends are this many dB under its loudest frame.
 FADED_DB = 6.0
 # No clip that is shorter than this many seconds was cut from a longer sound at random.
@@ -72,7 +74,7 @@ class Pace:
     @classmethod
     def fitted(cls, turns: Array, evidence: Array, truth: Array, hop: Fraction) -> Self:
         """From held-out sounds' scores per frame. A model that errs more changes less readily."""
-        error = float(np.mean(evidence.argmax(axis=1) != truth))
+        error = np.count_nonzero(evidence.argmax(axis=1) != truth) / (len(truth) + PRIOR_SOUNDS)
         share = EVENT_SHARE if has_events(turns) else LONG_SHARE + SHARE_PER_ERROR * error
         return cls(turns, share * lead_of(evidence) / float(hop))
 
