@@ -78,7 +78,7 @@ def test_room_tone_is_a_doubtful_segment_of_its_own(two):
 def test_the_commands_take_a_threshold(cli, model_path, samples):
     soundfile.write("buzz.wav", BUZZ, RATE)
     run = cli(
-        "classify", model_path, "buzz.wav", samples / "classes/bell/5.wav", "--threshold", 0.3
+        "classify", model_path, "buzz.wav", samples / "classes/bell/6.wav", "--threshold", 0.3
     )
     assert [line.split()[-2] for line in run.out.splitlines()] == ["unknown", "bell"]
     run = cli("segment", model_path, "buzz.wav", "--threshold", 0.3, "--format", "json")

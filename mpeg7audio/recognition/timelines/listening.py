@@ -22,6 +22,8 @@ WINDOW_SECONDS = 1.25
 SHORTEST_WINDOW_SECONDS = 0.3
 # A window that is judged lasts from the first of these shares of that to the second.
 WINDOW_SHARES = (0.5, 1.5)
+# It leaves out so many frames at each end, as a trace of another sound would change its texture.
+MARGIN = 2
 # Windows for the test begin so many times in the length of one.
 OVERLAP = 3
 
@@ -130,5 +132,7 @@ class Listening:
 
     def _window_scores(self, window: tuple[int, int]) -> Array:
         assert self._judge
-        own = self.features(*window)
+        first, stop = window
+        margin = min(MARGIN, (stop - first - 1) // 2)
+        own = self.features(first + margin, stop - margin)
         return self._judge.scores(own) if own.any() else np.zeros(len(self.model.labels))
