@@ -41,7 +41,9 @@ def run(bench):
         bench.compare(f"`classify`, default model, {name}", ours, PEER, theirs, faster=2)
     seconds = bench.size(3600, 20)
     ours = bench.command("segment", "model.xml", bench.audio(seconds), "-o", "timeline.xml")
-    bench.compare("`segment`, 1 h WAV", ours, "FFT floor", bench.fft_floor(seconds))
+    bench.compare("`segment`, 1 h WAV", ours, "FFT floor", bench.fft_floor(seconds), at_most=5)
+    ours = bench.command("segment", "speech-music", bench.audio(seconds), "-o", "built-in.xml")
+    bench.compare("`segment speech-music`, 1 h WAV", ours, "FFT floor", bench.fft_floor(seconds))
     growth(bench)
 
 

@@ -21,6 +21,8 @@ PACKAGES = """
     musescore-general-soundfont-small openttd-openmsx planetblupi-music-midi pocketsphinx-testdata
     simutrans-data singularity-music supertux-data wesnoth-1.16-music xmoto-data
     asc-music nexuiz-music ufoai-music warzone2100-music flare-game megaglest-data
+    asterisk-core-sounds-es-g722 fretsonfire-songs-muldjord fretsonfire-songs-sectoid
+    ktuberling-data scratch sonic-pi-samples tuxpaint-stamps-default wesnoth-1.16-data
 """.split()
 ALL_SOUND_OFF = 120
 

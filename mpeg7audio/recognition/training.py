@@ -34,7 +34,7 @@ from mpeg7audio.recognition.pieces import (
 from mpeg7audio.recognition.recipes import Recipe
 from mpeg7audio.recognition.structure import chosen_structure
 from mpeg7audio.recognition.timelines import rhythm
-from mpeg7audio.recognition.timelines.pace import Pace, has_events, short_turns
+from mpeg7audio.recognition.timelines.pace import Pace, needs_windows, short_turns
 from mpeg7audio.recognition.timelines.rhythm import Rhythm
 from mpeg7audio.recognition.versions import Versions
 from mpeg7audio.threads import map_in_threads
@@ -171,7 +171,7 @@ def fit(
         stored = trainer.fit(lesson.everything).beside(stored, weight)
         evidence = fits + weight * unseen
     measured = _measured(lesson, versions, tried, evidence, fits)
-    if recipe.rhythm and recipe.features == "asp" and not has_events(lesson.turns):
+    if recipe.rhythm and recipe.features == "asp" and needs_windows(lesson.turns):
         measured |= _rhythm(lesson, versions, tried, fits, jobs).settings
     return replace(stored, settings={**stored.settings, **measured})
 
@@ -206,9 +206,7 @@ def _measured(
 
     trial = profiles(lesson.kept)
     heard = Heard(evidence, fits, np.array([trial.distances(point(place)) for place in tried]))
-    # Among events, the hidden Markov models find the turns alone.
-    found_by = fits if has_events(lesson.turns) else evidence
-    pace = Pace.fitted(lesson.turns, found_by, truth, lesson.features.hop)
+    pace = Pace.fitted(lesson.turns, heard, truth, lesson.features.hop)
     is_recorded = tried < len(lesson.pieces)
     settings = {"calibration": as_text(fit_factor(evidence[is_recorded], truth[is_recorded]))}
     if lesson.is_held.any():

@@ -11,7 +11,7 @@ import soundfile
 
 import mpeg7audio
 from benchmarks import programmes
-from mpeg7audio import InputError
+from mpeg7audio import Annotation, InputError, Segment
 from mpeg7audio.recognition.features.base import spooled
 from tests.recordings import noise, tone
 
@@ -135,3 +135,25 @@ def test_the_built_in_model_knows_real_speech_from_real_music(shared):
     assert mpeg7audio.classify("speech-music", speech, 8000).label == "speech"
     music = shared / "datasets/tempo-fof/feelings_50.ogg"
     assert {part.label for part in mpeg7audio.segment("speech-music", music).segments} == {"music"}
+
+
+@pytest.mark.parametrize("recipe", ["standard", "best"])
+def test_one_model_finds_both_short_events_and_long_turns(recipe):
+    def tape(seed):
+        beep = tone(0.1, RATE, 3000, 0.3) + noise(0.1, RATE, seed) / 300
+        parts = [notes(6, seed), beep, puffs(6, seed), beep, puffs(3, seed + 9), notes(3, seed + 9)]
+        labels = ["notes", "beep", "puffs", "beep", "puffs", "notes"]
+        ends = np.cumsum(list(map(len, parts))) / RATE
+        segments = [
+            Segment(
+                round(end - len(part) / RATE, 2),
+                len(part) / RATE,
+                annotations=[Annotation(k, True)],
+            )
+            for end, part, k in zip(ends, parts, labels, strict=True)
+        ]
+        described = mpeg7audio.describe(np.concatenate(parts), RATE, descriptors="envelope")
+        return replace(described, segments=segments)
+
+    model = mpeg7audio.train([tape(seed) for seed in range(3)], recipe=recipe, states=4, jobs=1)
+    assert spans(mpeg7audio.segment(model, tape(4))) == spans(tape(4))

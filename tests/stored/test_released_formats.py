@@ -43,6 +43,28 @@ def test_a_model_gives_the_scores_that_it_gave(samples, name, scores):
     assert model.classify(samples / "classes/bird/1.wav").scores == pytest.approx(scores, rel=1e-3)
 
 
+@pytest.mark.parametrize(
+    ("name", "scores", "confidence"),
+    [
+        ("model", {"notes": 4835.86, "puffs": -14968.71}, 0.3228),
+        ("best-model", {"notes": -3185.42, "puffs": -36062.94}, 0.009874),
+    ],
+)
+def test_a_model_of_version_2_gives_what_it_gave(samples, name, scores, confidence):
+    model = mpeg7audio.load_model(VERSION_1.with_name("version-2") / f"{name}.xml.gz")
+    result = model.classify(samples / "melody.wav")
+    assert result.scores == pytest.approx(scores, rel=1e-3)
+    assert result.confidence == pytest.approx(confidence, rel=1e-2)
+    parts = mpeg7audio.segment(model, samples / "scene.wav").segments
+    assert [part.label for part in parts] == ["puffs", None, "notes"]
+
+
+@pytest.mark.parametrize("name", ["model", "mfcc-model"])
+def test_a_model_of_version_1_still_makes_timelines(samples, name):
+    parts = mpeg7audio.segment(VERSION_1 / f"{name}.xml.gz", samples / "scene.wav").segments
+    assert [part.label for part in parts][-3:] == ["bird", None, "bell"]
+
+
 def check_answers(index, samples):
     best = mpeg7audio.search(index, samples / "classes/bird/2.wav", label="bird")[0]
     assert (best.file, best.score) == ("samples/classes/bird/1.wav", pytest.approx(0.8, abs=0.05))

@@ -11,6 +11,7 @@ from mpeg7audio.recognition.confidence.profiles import profile
 from mpeg7audio.recognition.examples import BACKGROUND
 from mpeg7audio.recognition.features.base import heard_rows, sounding, spooled
 from mpeg7audio.recognition.recognizer import Recognizer
+from mpeg7audio.recognition.timelines.pace import needs_windows
 from mpeg7audio.threads import map_in_threads
 
 # Frames are scored so many at a time.
@@ -34,17 +35,17 @@ class Listening:
     def __init__(self, model: Recognizer, features: Array, silent: Array, jobs: int | None) -> None:
         self.model, self._features, self._jobs = model, features, jobs
         hop = float(model.features.hop)
-        self.stride = 1 if model.pace.has_events else max(round(STRIDE_SECONDS / hop), 1)
+        self.stride = 1 if model.pace.is_event.any() else max(round(STRIDE_SECONDS / hop), 1)
         self._heard = sounding(features) & ~silent
         self.silent, self.heard = silent[:: self.stride], self._heard[:: self.stride]
-        seconds = np.clip(np.median(model.pace.turns), SHORTEST_WINDOW_SECONDS, WINDOW_SECONDS)
+        seconds = np.clip(model.pace.turns.max(), SHORTEST_WINDOW_SECONDS, WINDOW_SECONDS)
         self.window = max(round(seconds / hop / self.stride), OVERLAP)
         firsts = range(0, len(self.heard), BLOCK)
         self._by_frame = spooled(map_in_threads(self._frame_scores, firsts, jobs))
         self._by_window = None
         self._judge = model.rhythm.model if model.rhythm else model.clip_model
         self._frame_share = model.rhythm.frame_share if model.rhythm else 1.0
-        if self._judge and not model.pace.has_events:
+        if self._judge and needs_windows(model.pace.turns):
             self._edges = np.array(list(self._window_edges()))
             windows = pairwise(self._edges.tolist())
             self._by_window = np.array(list(map_in_threads(self._window_scores, windows, jobs)))
@@ -53,6 +54,12 @@ class Listening:
     def has_windows(self) -> bool:
         """Whether a clip model or a rhythm adds to the evidence."""
         return self._by_window is not None
+
+    @property
+    def costs(self) -> Array:
+        """Of a change to or from each class, on the scale of `between`."""
+        pace = self.model.pace
+        return np.where(pace.is_event, self._frame_share * pace.costs, pace.costs)
 
     def of_frames(self, first: int, stop: int) -> Array:
         """The hidden Markov models' log likelihoods, frames by classes. Silence has zeros."""
@@ -135,4 +142,8 @@ class Listening:
         first, stop = window
         margin = min(MARGIN, (stop - first - 1) // 2)
         own = self.features(first + margin, stop - margin)
-        return self._judge.scores(own) if own.any() else np.zeros(len(self.model.labels))
+        if not own.any():
+            return np.zeros(len(self.model.labels))
+        # A window tells nothing of an event inside it, so events get what the best long class gets.
+        scores, is_event = self._judge.scores(own), self.model.pace.is_event
+        return np.where(is_event, scores[~is_event].max(), scores)

@@ -16,6 +16,7 @@ import numpy as np
 
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.recognition.calibration import lead_of
+from mpeg7audio.recognition.confidence.chances import Heard
 from mpeg7audio.recognition.examples import Example
 from mpeg7audio.recognition.features.base import Features, heard_rows
 from mpeg7audio.recognition.features.stated import (
@@ -28,8 +29,9 @@ from mpeg7audio.recognition.hmm.layouts import extent
 
 # A sound that goes on, such as talk or rain, is taken to last at least so many seconds.
 LONG_TURN = 5.0
-# Classes whose turns are shorter than this many seconds are events.
-LONGEST_EVENT = 2.0
+# A class whose short turns last less than so many seconds is an event. A clip of one may last the
+# second number, with the quiet around it.
+LONGEST_EVENT, LONGEST_CLIP = 1.0, 2.0
 # A short turn is at this quantile of its class's lengths.
 SHORT_QUANTILE = 0.25
 # A change costs this share of an event's lead. For long turns it is the second share, plus the
@@ -51,49 +53,55 @@ USUAL_COST = 400.0
 
 @dataclass(frozen=True)
 class Pace:
-    """Each class's short turn in seconds, and what a change costs for each second of it."""
+    """For each class: a short turn in seconds, and the log likelihood that a change costs."""
 
     turns: Array
-    cost: float
+    costs: Array
 
     @property
-    def costs(self) -> Array:
-        """The log likelihood that a change to or from each class costs."""
-        return self.cost * self.turns
-
-    @property
-    def has_events(self) -> bool:
-        """Whether some turns are too short to be judged in windows of a fixed length."""
-        return has_events(self.turns)
+    def is_event(self) -> Array:
+        """Which classes are too short to be judged in windows."""
+        return self.turns < LONGEST_EVENT
 
     @property
     def settings(self) -> dict[str, str]:
         """What a model's header holds."""
-        return {"turnSeconds": as_numbers(self.turns), "costPerSecond": f"{self.cost:.4g}"}
+        return {"turnSeconds": as_numbers(self.turns), "switchCosts": as_numbers(self.costs)}
 
     @classmethod
-    def fitted(cls, turns: Array, evidence: Array, truth: Array, hop: Fraction) -> Self:
-        """From held-out sounds' scores per frame. A model that errs more changes less readily."""
-        error = np.count_nonzero(evidence.argmax(axis=1) != truth) / (len(truth) + PRIOR_SOUNDS)
-        share = EVENT_SHARE if has_events(turns) else LONG_SHARE + SHARE_PER_ERROR * error
-        return cls(turns, share * lead_of(evidence) / float(hop))
+    def fitted(cls, turns: Array, heard: Heard, truth: Array, hop: Fraction) -> Self:
+        """From held-out sounds. A model that errs more changes less readily between long turns."""
+        is_event = turns < LONGEST_EVENT
+
+        def among(classes: Array) -> Array:
+            chosen: Array = classes[truth] | ~classes[truth].any()
+            return chosen
+
+        # The hidden Markov models find events alone.
+        event_costs = EVENT_SHARE * turns * lead_of(heard.fits[among(is_event)])
+        of_long = among(~is_event)
+        is_wrong = (heard.evidence.argmax(axis=1) != truth)[of_long]
+        share = LONG_SHARE + SHARE_PER_ERROR * is_wrong.sum() / (len(is_wrong) + PRIOR_SOUNDS)
+        evidence = heard.evidence if needs_windows(turns) else heard.fits
+        long_cost = share * LONG_TURN * lead_of(evidence[of_long])
+        return cls(turns, np.where(is_event, event_costs, long_cost) / float(hop))
 
     @classmethod
     def stored(cls, settings: Stated, classes: int) -> Self:
         """Raises ValueError."""
-        cost = positive_number(settings, "costPerSecond")
-        if cost is None:
+        if "switchCosts" not in settings:
             seconds = min(positive_number(settings, "typicalDuration") or LONG_TURN, LONG_TURN)
-            return cls(np.full(classes, seconds), USUAL_COST / math.sqrt(seconds))
+            return cls(np.full(classes, seconds), np.full(classes, USUAL_COST * math.sqrt(seconds)))
         turns = required_numbers(settings, "turnSeconds", classes)
-        if turns.min() <= 0:
-            raise ValueError("its turnSeconds are not all positive")
-        return cls(turns, cost)
+        costs = required_numbers(settings, "switchCosts", classes)
+        if min(turns.min(), costs.min()) <= 0:
+            raise ValueError("its turnSeconds and switchCosts are not all positive")
+        return cls(turns, costs)
 
 
-def has_events(turns: Array) -> bool:
-    """Whether any class with these turns is an event."""
-    return bool(turns.min() < LONGEST_EVENT)
+def needs_windows(turns: Array) -> bool:
+    """Whether there are long turns of different classes to tell apart."""
+    return bool(np.count_nonzero(turns >= LONGEST_EVENT) > 1)
 
 
 def short_turns(
@@ -145,9 +153,7 @@ def _are_events(clips: Sequence[Array], features: Features) -> bool:
         seconds = len(rows) * features.hop
         if seconds < SHORTEST_CUT:
             whole += 1
-        elif (
-            seconds < LONGEST_EVENT and (levels := features.loudness(heard_rows(rows))) is not None
-        ):
+        elif seconds < LONGEST_CLIP and (levels := features.loudness(heard_rows(rows))) is not None:
             whole += max(levels[0], levels[-1]) < levels.max() - FADED_DB
     return bool(whole >= MOST * len(clips))
 

@@ -21,7 +21,7 @@ from mpeg7audio.recognition.examples import BACKGROUND, frame_offset
 from mpeg7audio.recognition.features.base import sounding
 from mpeg7audio.recognition.recognizer import UNKNOWN, Decoding, Recognizer
 from mpeg7audio.recognition.timelines.listening import BLOCK, Listening
-from mpeg7audio.recognition.timelines.pace import LONG_TURN, LONGEST_EVENT
+from mpeg7audio.recognition.timelines.pace import LONG_TURN
 from mpeg7audio.recognition.timelines.turns import Turn, best_labels, turns_of
 
 CRITERIA = "sound class"
@@ -108,7 +108,7 @@ def _silent(description: Description, rows: Array, hop: Fraction, threshold: flo
 
 def _turns(listening: Listening, switch_cost: float) -> list[Turn]:
     """Those that have sound. A strange stretch is a turn of its own, so that it is judged alone."""
-    labels = best_labels(listening, switch_cost * listening.model.pace.costs)
+    labels = best_labels(listening, switch_cost * listening.costs)
     turns = turns_of(labels, listening.strange())
     return [turn for turn in turns if listening.heard[turn.first : turn.stop].any()]
 
@@ -116,7 +116,7 @@ def _turns(listening: Listening, switch_cost: float) -> list[Turn]:
 def _judged(listening: Listening, turn: Turn) -> _Part:
     """An event is named as a clip would be. A long turn has evidence enough already."""
     model, first, stop = listening.model, turn.first, turn.stop
-    if model.pace.has_events and (stop - first) * model.features.hop < LONG_TURN:
+    if model.pace.is_event[turn.label] and (stop - first) * model.features.hop < LONG_TURN:
         decoding = model.decode_rows(listening.features(first, stop))
         label = int(decoding.scores.argmax())
     else:
@@ -144,10 +144,10 @@ def _summed(listening: Listening, turn: Turn) -> Decoding:
 
 def _is_sliver(part: _Part, model: Recognizer) -> bool:
     """Whether it is too short and doubtful to be an event. The turn before then takes its time."""
-    if not model.pace.has_events or not part.is_doubtful or part.label == BACKGROUND:
+    number = model.labels.index(str(part.label))
+    if not model.pace.is_event[number] or not part.is_doubtful or part.label == BACKGROUND:
         return False
-    usual = min(model.pace.turns[model.labels.index(str(part.label))], LONGEST_EVENT)
-    return bool((part.stop - part.first) * model.features.hop < SLIVER * usual)
+    return bool((part.stop - part.first) * model.features.hop < SLIVER * model.pace.turns[number])
 
 
 def _joined(parts: Sequence[_Part], window: int) -> list[_Part]:
