@@ -8,6 +8,7 @@ MPEG7AUDIO_SHARED=FOLDER MPEG7AUDIO_DEBIAN=FOLDER python -m benchmarks.open_worl
 import argparse
 import time
 from functools import cache
+from itertools import product
 
 import numpy as np
 
@@ -89,6 +90,14 @@ def timelines(recipes, tuning):
         for name, model in models.items():
             found = (mpeg7audio.segment(model, query, jobs=1) for query in queries)
             row(name, *(programmes.share_right(each, truth) for each in found))
+    sounds = {"speech": tested["speech"], "music": musics["other pieces"]}
+    table("Other speakers and other pieces, % of 5 s clips", *programmes.CHANNELS)
+    for recipe, (label, own) in product(recipes, sounds.items()):
+        model, shares = models[f"{recipe}, 4 s clips"], []
+        for channel in programmes.CHANNELS:
+            heard = programmes.cut(programmes.through(channel, np.concatenate(own)), 5)
+            shares.append(np.mean([model.classify(clip, RATE).label == label for clip in heard]))
+        row(f"{recipe}, {label}", *shares)
 
 
 def events(recipes, tuning):

@@ -82,11 +82,11 @@ def pink(count, random):
     return np.fft.irfft(spectrum / np.sqrt(np.maximum(hertz, 20)))[:count]
 
 
-def noisy_room(samples, seconds=0.6):
+def noisy_room(samples, seconds=0.6, seed=0):
     """With as much reverberation as direct sound, and pink noise 20 dB under both."""
     from scipy.signal import oaconvolve
 
-    random = np.random.default_rng(0)
+    random = np.random.default_rng(seed)
     times = np.arange(round(seconds * RATE)) / RATE
     response = random.normal(size=len(times)) * 10 ** (-3 * times / seconds)
     response /= np.linalg.norm(response)

@@ -5,19 +5,26 @@ MPEG7AUDIO_SHARED=FOLDER MPEG7AUDIO_DEBIAN=FOLDER python -m benchmarks.built_in.
 French, Czech and Russian speech, and the music that `benchmarks.built_in` tests on, are left out.
 """
 
+from dataclasses import replace
+
 import numpy as np
 import soxr
+from scipy.signal import butter, sosfilt
 
 import mpeg7audio
 from benchmarks import programmes
 from benchmarks.built_in.singing import mixed, sung
 from benchmarks.programmes import RATE, at_level, cut
 from benchmarks.real.store import cached, data_set, decode
+from mpeg7audio.recognition.calibration import lead_of
 from mpeg7audio.verbs.model import BUILT_IN
 
 # The model listens up to half of this, so that it takes telephone recordings too.
 MODEL_RATE = 8000
 CLIP_SECONDS = 5
+# A share of the usual lead. On a quarter of the training sources, held out, about this much gave
+# music and other sounds the same recall.
+HANDICAP = 0.25
 VOICES = "games/hedgewars/Data/Sounds/voices"
 
 # Patterns, and the seconds to take of each.
@@ -113,13 +120,38 @@ def built_in_material(tuning):
     yield "other", sounds + birds + clips_of(EFFECTS) + list(steady_noises(random, 60))
 
 
+def in_channels(clips, random):
+    """Each clip, and beside most of them a copy through a narrow band or in a room."""
+    for clip in clips:
+        yield clip
+        chance = random.random()
+        if chance < 0.45:
+            edges = random.uniform(200, 450), random.uniform(2800, 3900)
+            band = butter(random.integers(2, 11), edges, "bandpass", fs=RATE, output="sos")
+            yield sosfilt(band, clip)
+        elif chance < 0.75:
+            yield programmes.noisy_room(clip, random.uniform(0.2, 1), random)
+
+
+def with_handicap(model, clips):
+    """The model with a lower score for `other`, which programmes hold least of."""
+    evidence = [model.decode(model.describe(clip, MODEL_RATE)).evidence for clip in clips]
+    name = f"weights-{model.labels.index('other') + 1}"
+    weights = model.stored.parameters[name].copy()
+    weights[0, -1] -= HANDICAP * lead_of(np.array(evidence))
+    return mpeg7audio.Model(
+        replace(model.stored, parameters=model.stored.parameters | {name: weights})
+    )
+
+
 def main():
-    data = {
-        label: [soxr.resample(clip.astype(np.float32), RATE, MODEL_RATE) for clip in clips]
-        for label, clips in built_in_material(True)
-    }
+    random, data = np.random.default_rng(0), {}
+    for label, clips in built_in_material(True):
+        heard = in_channels(clips, random)
+        data[label] = [soxr.resample(clip.astype(np.float32), RATE, MODEL_RATE) for clip in heard]
     model = mpeg7audio.train(data, sample_rate=MODEL_RATE, recipe="best", jobs=1)
-    model.write(BUILT_IN["speech-music"])
+    sample = [clip for clips in data.values() for clip in clips[::10] if clip.any()]
+    with_handicap(model, sample).write(BUILT_IN["speech-music"])
     print({label: len(clips) for label, clips in data.items()}, "held out:", model.held_out)
 
 

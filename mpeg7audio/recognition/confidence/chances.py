@@ -33,7 +33,7 @@ STRANGERS = 0.3
 # The curve has one of these slopes. Its middle lies at one of these distances under the mean sum
 # of right answers, in deviations of that sum, which counts as at least so large.
 SLOPES = np.geomspace(1.3, 3, 7)
-MIDDLES = np.linspace(1.4, 2.2, 9)
+MIDDLES = np.linspace(1.25, 2.2, 11)
 LEAST_DEVIATION = 1.2
 # A sound is strange if it lies so many spreads further from every profile than is usual.
 STRANGE = 3.2

@@ -28,7 +28,7 @@ NARROW_EVERY, FEWEST_FOR_NARROW = 3, 9
 # A left-right branch has a lull at each end for so many of its states.
 STATES_PER_LULL = 6
 # Baum-Welch sees one copy in so many.
-COPY_STEP = 2
+COPY_STEP = 4
 # The usual lead is measured on about so many pieces of each class.
 LEAD_PIECES = 8
 

@@ -11,7 +11,7 @@ from mpeg7audio.recognition.features.base import heard_rows
 from mpeg7audio.recognition.pieces import Piece
 
 # How often refinement draws each kind of copy. The rest of the time it draws a recorded piece.
-WIDE_SHARE, NARROW_SHARE = 0.3, 0.2
+WIDE_SHARE, NARROW_SHARE = 0.15, 0.1
 
 
 @dataclass(frozen=True)
