@@ -7,19 +7,28 @@ from fractions import Fraction
 from mpeg7audio.errors import InputError
 from mpeg7audio.tables.spreadsheets import FILE_COLUMNS, column_key, read_table
 
+
+def _in_seconds(*names: str) -> tuple[str, ...]:
+    """The names with the endings that a time may have, as in `Begin Time (s)`."""
+    units = ("", "s", "sec", "secs", "seconds")
+    return tuple(name + time + unit for name in names for time in ("", "time") for unit in units)
+
+
 # Each column's spellings, as `column_key` gives them. The first that a table has is used.
 COLUMNS = {
     "file": FILE_COLUMNS,
     "label": ("label", "class", "category", "eventlabel"),
     "events": ("events", "segments"),
-    "start": ("start", "starttime", "starts", "startseconds", "begin", "begintime", "onset"),
-    "end": ("end", "endtime", "ends", "endseconds", "stop", "stoptime", "offset"),
+    "start": _in_seconds("start", "begin", "onset", "from"),
+    "end": _in_seconds("end", "stop", "offset", "to"),
     "duration": ("duration", "length"),
     "fold": ("fold",),
     "split": ("split",),
     "group": ("group", "groupid", "speaker", "speakerid"),
 }
-_TIME = re.compile(r"(?:(?:(\d{1,4}):)?(\d{1,4}):)?(\d{1,9}(?:\.\d{0,20})?|\.\d{1,20})(e-\d\d?)?s?")
+_TIME = re.compile(
+    r"(?:(?:(\d{1,4}):)?(\d{1,4}):)?(\d{1,9}(?:\.\d{0,20})?|\.\d{1,20})(e[-+]?\d\d?)?s?"
+)
 
 
 def read_label_table(path: str) -> Iterator[tuple[int, dict[str, str]]]:
@@ -75,6 +84,10 @@ def _columns(header: list[str]) -> dict[str, int]:
     # An offset ends what an onset began. Alone, it is more often where a clip was cut from.
     if "end" in columns and names[columns["end"]] == "offset" and "start" not in columns:
         del columns["end"]
+    # Alone, `from` and `to` are more often a source or a date.
+    for own, other in (("start", "end"), ("end", "start")):
+        if own in columns and names[columns[own]] in ("from", "to") and other not in columns:
+            del columns[own]
     if "label" in columns:
         columns.pop("events", None)
     return columns

@@ -4,6 +4,7 @@ import math
 import os
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
@@ -211,7 +212,17 @@ def _in_table(path: str) -> Examples:
             label_files.append(events)
         else:
             examples.append(example)
+    _refuse_lost_times(path, examples)
     return _sorted_out(examples, label_files)
+
+
+def _refuse_lost_times(table: str, examples: list[Example]) -> None:
+    """Rows that give one whole file many labels are stretches whose times were not understood."""
+    pairs = {(each.name, each.label) for each in examples if each.span is None}
+    labels = Counter(name for name, _ in pairs)
+    if 2 * sum(labels[each.name] > 1 for each in examples) > len(examples):
+        cause = "gives each file several labels; stretches need the columns `start` and `end`"
+        raise InputError(table, f"{cause}, in seconds")
 
 
 def _in_row(table: str, cells: dict[str, str]) -> Example:

@@ -67,6 +67,7 @@ def test_every_short_event_is_found_with_default_options(tapes, options):
     [
         ("file,start,end,label", lambda a, b: f"{a},{b}"),
         ("Filename,Onset,Offset,Class", lambda a, b: f"{a},{b}"),
+        ("file,Begin Time (s),End Time (s),label", lambda a, b: f"{a:E},{b:E}"),
         ("file,start,duration,label", lambda a, b: f"0:{a:05.2f},{b - a:.2f}"),
     ],
 )
@@ -115,6 +116,12 @@ def test_unlabelled_time_is_the_background_unless_it_holds_the_classes(
 def test_an_impossible_stretch_is_refused(tapes, tmp_path, span, cause):
     table = write_table(tmp_path / "labels.csv", {tapes[0] / "0.wav": [(*span, "low")]})
     with pytest.raises(InputError, match=cause):
+        mpeg7audio.train(table, **QUICK)
+
+
+def test_times_under_unknown_names_are_not_passed_over(tapes, tmp_path):
+    table = write_table(tmp_path / "labels.csv", tapes[1], "file,t0_ms,t1_ms,label")
+    with pytest.raises(InputError, match="several labels; stretches need the columns"):
         mpeg7audio.train(table, **QUICK)
 
 
