@@ -17,7 +17,7 @@ import numpy as np
 from mpeg7audio.description.arrays import Array
 from mpeg7audio.recognition.calibration import lead_of
 from mpeg7audio.recognition.confidence.chances import Heard
-from mpeg7audio.recognition.examples import Example
+from mpeg7audio.recognition.examples import BACKGROUND, Example
 from mpeg7audio.recognition.features.base import Features, heard_rows
 from mpeg7audio.recognition.features.stated import (
     Stated,
@@ -34,9 +34,11 @@ LONG_TURN = 5.0
 LONGEST_EVENT, LONGEST_CLIP = 1.0, 2.0
 # A short turn is at this quantile of its class's lengths.
 SHORT_QUANTILE = 0.25
+# Frames at the ends of a gap also hold the sounds beside it, so only this share of it shows.
+GAP_SHARE = 0.4
 # A change costs this share of an event's lead. For long turns it is the second share, plus the
 # third times the held-out error rate.
-EVENT_SHARE = 0.15
+EVENT_SHARE = 0.3
 LONG_SHARE, SHARE_PER_ERROR = 0.04, 0.4
 # The rate counts so many more sounds as right, so that one error among a few means little.
 PRIOR_SOUNDS = 20
@@ -121,8 +123,12 @@ def short_turns(
         for each, own in clips.items():
             seconds = [_event_frames(rows, features) * hop for rows in own]
             turns[each] = min(np.quantile(seconds, SHORT_QUANTILE), LONG_TURN)
+    gaps = {
+        each for example, each in zip(examples, classes, strict=True) if example.label == BACKGROUND
+    }
     for each, lengths in stretches.items():
-        turns[each] = min(np.quantile(lengths, SHORT_QUANTILE), LONG_TURN)
+        share = GAP_SHARE if each in gaps else 1
+        turns[each] = min(share * np.quantile(lengths, SHORT_QUANTILE), LONG_TURN)
     return turns
 
 
