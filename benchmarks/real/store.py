@@ -23,6 +23,8 @@ PACKAGES = """
     asc-music nexuiz-music ufoai-music warzone2100-music flare-game megaglest-data
     asterisk-core-sounds-es-g722 freedroidrpg-data hyperrogue-music neverball-common
     colobot-common-sounds freeorion-data torus-trooper-data warmux-data widelands-data
+    fretsonfire-songs-muldjord fretsonfire-songs-sectoid
+    ktuberling-data scratch sonic-pi-samples tuxpaint-stamps-default wesnoth-1.16-data
 """.split()
 ALL_SOUND_OFF = 120
 

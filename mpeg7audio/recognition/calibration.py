@@ -1,4 +1,4 @@
-"""Confidence: the chance that a label is right, from the classes' mean scores per frame.
+"""The chance of each class, supposing that a sound is of one, from their scores per frame.
 
 Frames are far from independent, so raw likelihoods are certain of everything. One factor, fitted
 on training clips that a second model has not seen, scales them before they become probabilities.
@@ -8,12 +8,6 @@ This is temperature scaling, with the smoothed targets of Platt scaling.
 import numpy as np
 
 from mpeg7audio.description.arrays import Array
-
-# Each class's clips are cut into runs, and every third run is held out. Neighbouring files often
-# come from one recording, and holding out single clips would make the model look too good.
-RUNS = 9
-# One number needs no more clips than this, and scoring them costs clips times classes.
-MAX_HELD_OUT = 300
 
 _FACTORS = np.geomspace(1e-4, 1e2, 241)
 
@@ -25,20 +19,6 @@ def softmax(scores: Array) -> Array:
     return probabilities
 
 
-def hold_out(classes: Array) -> tuple[Array, Array]:
-    """Clips to train a second model on, with every class among them, and clips to try it on.
-
-    If no class has a clip to spare, both are all the clips.
-    """
-    held = np.zeros(len(classes), bool)
-    for each in np.unique(classes):
-        own = np.flatnonzero(classes == each)
-        runs = np.arange(len(own)) * min(RUNS, len(own)) // len(own)
-        held[own[runs % 3 == 1]] = True
-    tried = np.flatnonzero(held) if held.any() else np.arange(len(classes))
-    return np.flatnonzero(~held), tried[:: -(-len(tried) // MAX_HELD_OUT)]
-
-
 def fit_factor(scores: Array, truth: Array) -> float:
     """The factor whose confidences best predict which of these clips are labelled rightly."""
     right = scores.argmax(axis=1) == truth
@@ -48,3 +28,10 @@ def fit_factor(scores: Array, truth: Array) -> float:
     confidences = np.minimum(confidences, 1 - 1e-12)
     fits = np.log(confidences) @ targets + np.log1p(-confidences) @ (1 - targets)
     return float(f"{_FACTORS[fits.argmax()]:.3g}")
+
+
+def lead_of(scores: Array) -> float:
+    """The best class's usual lead over the next, from sounds by classes."""
+    ranked = np.sort(scores, axis=1)
+    leads = ranked[:, -1] - ranked[:, max(scores.shape[1] - 2, 0)]
+    return max(float(np.median(leads)), 0.01)

@@ -31,12 +31,16 @@ class Recipe:
     basis: str = BASIS.default
     # Basis functions that differ between states, or cepstral coefficients. None is the features'.
     dimensions: int | None = None
-    states: int = training.STATES.default
+    # These two are chosen by validation if they are None.
+    states: int | None = None
+    topology: str | None = None
     covariance: str = training.COVARIANCE.default
-    topology: str = training.TOPOLOGY.default
     iterations: int = training.ITERATIONS.default
     # Whether Baum-Welch is followed by training that tells the classes apart.
     refine: bool = training.REFINE.default
+    # Whether copies of the sounds in other channels are learned too.
+    augment: bool = training.AUGMENT.default
+    unlabelled: str = training.UNLABELLED.default
     # How audio is described. None takes what the training descriptions have, or the default.
     hop: Fraction | None = None
     resolution: Fraction | None = None
@@ -60,6 +64,8 @@ class Recipe:
     background: bool = True
     # Whether a model of whole clips adds its scores to those of the hidden Markov models.
     clip_model: bool = False
+    # Whether timelines also listen to how each class flutters. A clip model does that already.
+    rhythm: bool = True
 
     @classmethod
     def of(cls, options: Mapping[str, Any]) -> "Recipe":
@@ -82,7 +88,7 @@ class Recipe:
     @property
     def settings(self) -> dict[str, str | int | bool | None]:
         """What a model or an evaluation states about its training, by the options' names."""
-        analysis = ("recipe", "hop", "resolution", "hi_edge")
+        analysis = ("recipe", "unlabelled", "hop", "resolution", "hi_edge")
         names = (option.name for option in training.TRAINING if option.name not in analysis)
         return {"recipe": self.name, **{name: getattr(self, name) for name in names}}
 
@@ -97,6 +103,7 @@ _PAPER = Recipe(
     topology="left-right",
     iterations=10,
     refine=False,
+    augment=False,
     hop=Fraction(15, 1000),
     hi_edge=8000.0,
     resample=22050,
@@ -106,8 +113,9 @@ _PAPER = Recipe(
     shrinkage=0.0,
     clip_variability=0.0,
     background=False,
+    rhythm=False,
 )
-_BEST = Recipe(name="best", clip_model=True)
+_BEST = Recipe(name="best", clip_model=True, rhythm=False)
 
 RECIPES = {recipe.name: recipe for recipe in (Recipe(), _PAPER, _BEST)}
 

@@ -39,6 +39,8 @@ def evaluate(
     topology: str | None = None,
     iterations: int | None = None,
     refine: bool | None = None,
+    augment: bool | None = None,
+    unlabelled: str | None = None,
     hop: Seconds | None = None,
     resolution: Fraction | float | str | None = None,
     hi_edge: float | None = None,
@@ -58,7 +60,10 @@ def evaluate(
     """Train and test a recipe. `data` and `labels` are those of `train`.
 
     A table's `fold` or `split` column is followed. Without either, or if `folds` gives their
-    number, the clips are dealt at random into folds that have a like share of every class.
+    number, the clips are dealt at random into folds that have a like share of every class. A
+    `group` or `speaker`, and the stretches of one recording, stay within one fold. Stretches are
+    also scored as `timelines`.
+
     With `compare`, the result is a list of Compared, the sounds must be audio, and progress is in
     recipes and not in files.
 

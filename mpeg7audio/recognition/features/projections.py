@@ -7,7 +7,7 @@ from typing import Any, Self
 
 import numpy as np
 
-from mpeg7audio.analysis.filters import POWER_FLOOR
+from mpeg7audio.analysis.filters import POWER_FLOOR, decibels
 from mpeg7audio.description.arrays import Array, blocks
 from mpeg7audio.description.bands import HI_EDGE, Bands
 from mpeg7audio.description.description import Description
@@ -15,8 +15,15 @@ from mpeg7audio.description.series import Series
 from mpeg7audio.description.sound_model import ClassificationModel, Observed
 from mpeg7audio.descriptors.spectrum.basis import learn_basis, normalize
 from mpeg7audio.errors import InputError
-from mpeg7audio.recognition.features.base import Features, UnscorableError, bandwidth_of, name_of
-from mpeg7audio.recognition.features.regridding import regridding
+from mpeg7audio.recognition.features.base import (
+    Features,
+    UnscorableError,
+    bandwidth_of,
+    name_of,
+    spooled,
+)
+from mpeg7audio.recognition.features.channels import Channels, transposed
+from mpeg7audio.recognition.features.regridding import FULL_BANDWIDTH, HALF_BIN, regridding
 from mpeg7audio.recognition.recipes import Recipe
 
 # ICA and NMF have no meaning with as many functions as bands.
@@ -140,7 +147,9 @@ class ProjectionFeatures(Features):
         if shares is None:
             cause = f"has {_spelled(bands)}, which do not add up to {_spelled(self.bands)}"
             raise UnscorableError(name_of(description), cause)
-        return frames if np.array_equal(shares, np.eye(len(shares))) else frames @ shares
+        if np.array_equal(shares, np.eye(len(shares))):
+            return frames
+        return spooled(block @ shares for block in blocks(frames))
 
     def observe(self, rows: Array) -> Array:
         norms, shapes = normalize(rows.astype(np.float64))
@@ -159,18 +168,29 @@ class ProjectionFeatures(Features):
         covariance: Array = independent + TOP_COLUMN**2 * np.outer(top, top)
         return covariance
 
+    def logarithmic(self, rows: Array) -> Array:
+        # The outer columns tell more of the recorder and the codec than of the sound.
+        return decibels(rows[:, 1:-1])
+
+    def loudness(self, rows: Array) -> Array:
+        # The first column is left out, since it holds rumble and any offset.
+        return decibels(rows[:, 1:].sum(axis=1))
+
     def perturbed(self, rows: Array, lengths: Array, random: np.random.Generator) -> Array:
         clips, columns = len(lengths), rows.shape[1]
         curves = np.cos(np.outer(np.arange(len(COLOURING) + 1), np.linspace(0, np.pi, columns)))
         gains = random.normal(0, [GAIN, *COLOURING], (clips, len(curves))) @ curves + MEAN_GAIN
         gains[:, -1] += random.normal(0, TOP_COLUMN, clips)
         shifts = random.normal(0, TRANSPOSITION / float(self.bands.resolution), (clips, 1))
-        sources = np.clip(np.arange(columns) + shifts.round().astype(int), 1, columns - 2)
-        # The columns under loEdge and over hiEdge are not bands, and stay where they are.
-        sources[:, 0], sources[:, -1] = 0, columns - 1
+        sources = transposed(columns, shifts.round().astype(int))
         moved = np.take_along_axis(rows, sources.repeat(lengths, axis=0), axis=1)
         result: Array = moved * (10 ** (gains / 10)).repeat(lengths, axis=0)
         return result
+
+    @property
+    def channels(self) -> Channels:
+        top = max(min(self.bandwidth or FULL_BANDWIDTH, FULL_BANDWIDTH), self.bands.hi_edge)
+        return Channels((0, *self.bands.edges, top + HALF_BIN), float(self.hop))
 
     def basis(self, rows: Array, recipe: Recipe) -> tuple[Series, int]:
         columns = rows.shape[1]
