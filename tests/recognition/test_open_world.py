@@ -121,6 +121,18 @@ def test_memory_does_not_grow_with_the_length(verb):
     assert peaks[1] < peaks[0] + 2e6
 
 
+def test_pauses_in_a_talk_leave_no_slivers_of_another_class(shared):
+    files = sorted((shared / "datasets/spoken-digits").rglob("*_lucas_[0-2].wav"))
+    random, parts = np.random.default_rng(0), []
+    for number, file in enumerate(files):
+        parts.append(soundfile.read(file)[0])
+        if number % 5 == 4:
+            parts += [random.normal(0, 5e-4, 5600), np.zeros(3200 + 80 * number)]
+    timeline = mpeg7audio.segment("speech-music", np.concatenate(parts), 8000)
+    assert {each.label for each in timeline.segments} == {"speech", None}
+    assert min(each.duration for each in timeline.segments) > 0.1
+
+
 def test_the_built_in_model_goes_by_its_name(cli, samples, tmp_path):
     assert mpeg7audio.load_model("speech-music").labels == ("music", "other", "speech")
     assert mpeg7audio.describe(BUZZ, RATE, model="speech-music").label == "other"

@@ -171,3 +171,10 @@ def test_a_play_at_another_speed_is_found_however_little_is_scanned(tmp_path, mo
     index = index_of(tmp_path / "index", hiss=noise(30, RATE))
     (match,) = mpeg7audio.search(index, faster(noise(30, RATE), -4), RATE, identify=True)
     assert (match.relation, match.occurrences[0].speed) == ("copy", pytest.approx(0.96, abs=0.002))
+
+
+def test_the_next_verse_of_a_piece_is_no_occurrence_of_the_first(tmp_path):
+    verses = [mixed(tune(10, 1), tune(10, seed), -2) for seed in (2, 3)]
+    index = index_of(tmp_path / "index", song=np.concatenate(verses))
+    (match,) = mpeg7audio.search(index, verses[0], RATE, identify=True)
+    assert spans(match) == near((0, 10, 0, 10))

@@ -8,7 +8,8 @@ pause, but a pause is also the cheapest place to change.
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from fractions import Fraction
-from itertools import pairwise
+from itertools import groupby, pairwise
+from operator import attrgetter
 
 import numpy as np
 
@@ -29,6 +30,8 @@ CRITERIA = "sound class"
 MARGIN = 0.2
 # No event lasts under this share of a short one of its class.
 SLIVER = 0.5
+# Nor does a long turn have sound for under this share of one. It is a breath or a pause in another.
+SLIVER_OF_LONG = 0.2
 
 
 @dataclass(frozen=True)
@@ -66,7 +69,8 @@ def timeline(
         parts = [_judged(listening, turn) for turn in _turns(listening, switch_cost)]
     parts = [part for part in parts if not _is_sliver(part, model)] or parts
     parts = [replace(p, label=UNKNOWN) if (p.confidence or 0) < threshold else p for p in parts]
-    parts = list(_around_silence(_joined(parts, listening.window * listening.stride), silent))
+    parts = _joined(parts, listening.window * listening.stride)
+    parts = list(_around_silence(parts, silent, listening.stride))
     length = description.duration or len(rows) * hop
     times = [Fraction(0), *(part.first * hop + frame_offset(hop) for part in parts[1:]), length]
     segments = tuple(
@@ -110,7 +114,22 @@ def _turns(listening: Listening, switch_cost: float) -> list[Turn]:
     """Those that have sound. A strange stretch is a turn of its own, so that it is judged alone."""
     labels = best_labels(listening, switch_cost * listening.costs)
     turns = turns_of(labels, listening.strange())
-    return [turn for turn in turns if listening.heard[turn.first : turn.stop].any()]
+    turns = [turn for turn in turns if listening.heard[turn.first : turn.stop].any()]
+    lasting = []
+    for _, same in groupby(turns, attrgetter("label")):
+        run = list(same)
+        if not _is_a_moment(listening, run[0]._replace(stop=run[-1].stop)):
+            lasting += run
+    return lasting or turns
+
+
+def _is_a_moment(listening: Listening, turn: Turn) -> bool:
+    """Whether it is far too short for its class. The turn before then takes its time."""
+    model = listening.model
+    if model.pace.is_event.any():
+        return False
+    frames = listening.stride * int(listening.heard[turn.first : turn.stop].sum())
+    return bool(frames * model.features.hop < SLIVER_OF_LONG * model.pace.turns[turn.label])
 
 
 def _judged(listening: Listening, turn: Turn) -> _Part:
@@ -173,14 +192,20 @@ def _joined(parts: Sequence[_Part], window: int) -> list[_Part]:
     return joined
 
 
-def _around_silence(parts: Sequence[_Part], silent: Array) -> Iterator[_Part]:
+def _start_of(part: _Part, silent: Array, stride: int) -> int:
+    """Only one frame in a `stride` is judged, so a part after a silence may start that late."""
+    before = silent[max(part.first - stride, 0) : part.first]
+    return part.first - len(before) if before.any() else part.first
+
+
+def _around_silence(parts: Sequence[_Part], silent: Array, stride: int) -> Iterator[_Part]:
     """Parts that cover all the frames: each runs up to the next, but gives way to silence."""
     if not parts:
         yield _Part(0, len(silent))
         return
     owners = np.zeros(len(silent), np.min_scalar_type(len(parts)))
     for number, (part, after) in enumerate(pairwise([*parts, _Part(len(silent), len(silent))])):
-        owners[part.first : after.first] = number
+        owners[_start_of(part, silent, stride) : after.first] = number
     owners[silent] = len(parts)
     for first, stop, owner in turns_of(owners, silent):
         yield _Part(first, stop) if silent[first] else replace(parts[owner], first=first, stop=stop)

@@ -14,6 +14,8 @@ from mpeg7audio.retrieval.matches import Hit, Occurrence, Relation
 MOSTLY = 0.5
 # So is one that lies within it on one side, if it is both shorter and weaker by these factors.
 SHORTER, WEAKER = 0.8, 0.75
+# Or if it is weaker by this factor, and so many of the better one's lengths from it on the other.
+FAR_WEAKER, NEAR = 0.5, 2
 # Rounding keeps an exact copy's correlation from passing this, so it counts as 1.
 EXACT = 0.98
 # A sound counts as shared whole from this part of it on.
@@ -97,10 +99,19 @@ def distinct(paths: Iterable[Path]) -> list[Path]:
         in_query = _within(path.first_tick, path.stop_tick, better.first_tick, better.stop_tick)
         is_shorter = path.stop - path.first < SHORTER * np.subtract(better.stop, better.first)
         is_lesser = is_shorter & (path.correlation < np.multiply(WEAKER, better.correlation))
+        is_lesser |= _is_faint_echo(path, better)
         if not np.any(in_recording & in_query | (in_recording | in_query) & is_lesser):
             table[len(kept)] = path
             kept.append(path)
     return kept
+
+
+def _is_faint_echo(path: Path, better: Path) -> Array:
+    """Whether it is the next bar or verse of the same piece. `better` has arrays for its fields."""
+    lags = (path.first - better.first) - (path.first_tick - better.first_tick) / FRAME_TICKS
+    is_near = np.abs(lags) < NEAR * np.subtract(better.stop, better.first)
+    is_echo: Array = is_near & (path.correlation < np.multiply(FAR_WEAKER, better.correlation))
+    return is_echo
 
 
 def _within(start: float, end: float, starts: object, ends: object) -> Array:
