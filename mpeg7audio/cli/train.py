@@ -41,10 +41,9 @@ def command(data: str, **options: Any) -> None:
 
 def _summary(model: "Model") -> str:
     count, settings = len(model.labels), model.stored.settings
-    classes = f"{count} {'class' if count == 1 else 'classes'}"
-    summary = f"{classes}, {settings['topology']} with {settings['states']} states"
     if count == 1:
-        return summary
+        return "1 class"
+    summary = f"{count} classes, {settings['topology']} with {settings['states']} states"
     if model.held_out is None:
         return f"{summary}; too few clips to measure its accuracy"
     right, clips = model.held_out

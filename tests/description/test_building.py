@@ -5,7 +5,6 @@ from fractions import Fraction
 
 import numpy as np
 import pytest
-from mpeg7audio.recognition.timeline import timeline
 
 from mpeg7audio import (
     Annotation,
@@ -27,6 +26,7 @@ from mpeg7audio import (
     validate,
 )
 from mpeg7audio.document import chunks
+from mpeg7audio.recognition.timelines.timeline import timeline
 from tests.recordings import noise
 
 

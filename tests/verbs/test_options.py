@@ -95,7 +95,7 @@ def test_a_command_has_a_flag_for_each_option(command):
 def test_the_estimator_takes_and_explains_every_training_option():
     names = {option.name for option in TRAINING}
     assert mpeg7audio.SoundClassifier().get_params().keys() == names | {"sample_rate", "jobs"}
-    assert "States in each class's model.  [default: 12]" in mpeg7audio.SoundClassifier.__doc__
+    assert "Rounds of Baum-Welch.  [default: 4]" in mpeg7audio.SoundClassifier.__doc__
 
 
 def attempt(verb, arguments, options):
