@@ -17,7 +17,7 @@ from benchmarks.built_in.singing import mixed, sung
 from benchmarks.programmes import RATE, at_level, cut
 from benchmarks.real.store import cached, data_set, decode
 from mpeg7audio.recognition.calibration import lead_of
-from mpeg7audio.verbs.model import BUILT_IN
+from mpeg7audio.verbs.built_in import BUILT_IN
 
 # The model listens up to half of this, so that it takes telephone recordings too.
 MODEL_RATE = 8000

@@ -24,7 +24,7 @@ MUSIC = {
     ],
     False: [
         *("games/widelands", "games/freeorion", "games/colobot", "games/torus-trooper"),
-        *("games/warmux"),
+        "games/warmux",
     ],
 }
 SPEECH = {

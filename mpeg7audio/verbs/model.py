@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from mpeg7audio.audio.suffixes import is_media_name
@@ -19,10 +18,10 @@ from mpeg7audio.options.recognizing import THRESHOLD
 from mpeg7audio.options.shared import JOBS, SAMPLE_RATE
 from mpeg7audio.recognition.hmm.conversion import class_observations, gaussian_hmm
 from mpeg7audio.recognition.recognizer import Classification, Recognizer
+from mpeg7audio.verbs.built_in import with_built_in
 from mpeg7audio.verbs.describing import Source, as_signal
 
 # The models that come with the package, by name.
-BUILT_IN = {"speech-music": Path(__file__).parents[1] / "models" / "speech-music.xml.gz"}
 
 
 class Model(Recognizer):
@@ -109,9 +108,7 @@ def load_model(path: StrPath) -> Model:
     >>> mpeg7audio.load_model("model.xml")
     <Model of 3 classes: bell, bird, rain>
     """
-    name = parsers.path(path, "model")
-    if name in BUILT_IN and not os.path.isfile(name):
-        name = os.fspath(BUILT_IN[name])
+    name = with_built_in(parsers.path(path, "model"))
     if os.path.isdir(name) or is_media_name(name):
         raise InputError(name, "is not a model; give the XML file that `mpeg7audio train` wrote")
     models = read_only_models(name)

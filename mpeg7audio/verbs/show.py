@@ -18,6 +18,7 @@ from mpeg7audio.options import verbs
 from mpeg7audio.options.option import takes
 from mpeg7audio.plots.summary import heading, summary_text, values_table
 from mpeg7audio.threads import Progress
+from mpeg7audio.verbs.built_in import with_built_in
 from mpeg7audio.verbs.describing import selected
 from mpeg7audio.verbs.inputs import SOUNDS, Batch, OneOrMany
 from mpeg7audio.verbs.outputs import output_for
@@ -53,7 +54,9 @@ def show(
         model: Any = source
         source = Description(models=(model.stored,), source=model.source)
     selection = Selection.of(descriptors)
-    batch = Batch(source, SOUNDS, jobs, progress, watch, objects=(Description,))
+    if isinstance(source, list | tuple):
+        source = list(map(with_built_in, source))
+    batch = Batch(with_built_in(source), SOUNDS, jobs, progress, watch, objects=(Description,))
     destination = None if output is None else batch.destination(os.fspath(output), ".html")
     format = destination and suffix_of(destination.suffix or destination.place)
     if destination and (format not in _PAGES + _FIGURES or is_gzipped(destination.place)):

@@ -133,6 +133,11 @@ def test_pauses_in_a_talk_leave_no_slivers_of_another_class(shared):
     assert min(each.duration for each in timeline.segments) > 0.1
 
 
+def test_show_takes_the_built_in_model_by_its_name():
+    for summary in (mpeg7audio.show("speech-music"), *mpeg7audio.show(["speech-music"])):
+        assert all(label in summary for label in ("speech", "music", "other", "states"))
+
+
 def test_the_built_in_model_goes_by_its_name(cli, samples, tmp_path):
     assert mpeg7audio.load_model("speech-music").labels == ("music", "other", "speech")
     assert mpeg7audio.describe(BUZZ, RATE, model="speech-music").label == "other"
