@@ -19,7 +19,7 @@ from mpeg7audio.descriptors.level.pauses import long_runs
 from mpeg7audio.descriptors.level.silence import SHORTEST
 from mpeg7audio.numerics import single_threaded_blas
 from mpeg7audio.recognition.examples import BACKGROUND, frame_offset
-from mpeg7audio.recognition.features.base import sounding
+from mpeg7audio.recognition.features.base import heard_rows, sounding
 from mpeg7audio.recognition.recognizer import UNKNOWN, Decoding, Recognizer
 from mpeg7audio.recognition.timelines.listening import BLOCK, Listening
 from mpeg7audio.recognition.timelines.pace import LONG_TURN
@@ -30,8 +30,9 @@ CRITERIA = "sound class"
 MARGIN = 0.2
 # No event lasts under this share of a short one of its class.
 SLIVER = 0.5
-# Nor does a long turn have sound for under this share of one. It is a breath or a pause in another.
-SLIVER_OF_LONG = 0.2
+# Among long turns, one is a breath or a pause in another if it has sound for under so many seconds,
+# and lies so many dB under the sound within as long of it.
+BREATH_SECONDS, BREATH_DB = 1.0, 15.0
 
 
 @dataclass(frozen=True)
@@ -118,18 +119,25 @@ def _turns(listening: Listening, switch_cost: float) -> list[Turn]:
     lasting = []
     for _, same in groupby(turns, attrgetter("label")):
         run = list(same)
-        if not _is_a_moment(listening, run[0]._replace(stop=run[-1].stop)):
+        if not _is_a_breath(listening, run[0]._replace(stop=run[-1].stop)):
             lasting += run
     return lasting or turns
 
 
-def _is_a_moment(listening: Listening, turn: Turn) -> bool:
-    """Whether it is far too short for its class. The turn before then takes its time."""
+def _is_a_breath(listening: Listening, turn: Turn) -> bool:
+    """The turn before a breath takes its time."""
     model = listening.model
-    if model.pace.is_event.any():
+    longest = round(BREATH_SECONDS / (listening.stride * model.features.hop))
+    if model.pace.is_event.any() or listening.heard[turn.first : turn.stop].sum() >= longest:
         return False
-    frames = listening.stride * int(listening.heard[turn.first : turn.stop].sum())
-    return bool(frames * model.features.hop < SLIVER_OF_LONG * model.pace.turns[turn.label])
+    before = listening.features(max(turn.first - longest, 0), turn.first)
+    after = listening.features(turn.stop, min(turn.stop + longest, len(listening.heard)))
+    own = model.features.loudness(heard_rows(listening.features(turn.first, turn.stop)))
+    around = model.features.loudness(heard_rows(np.concatenate([before, after])))
+    if own is None or around is None or not len(around):
+        return False
+    # Its first and last frames may hold the edges of its neighbours.
+    return bool(np.quantile(own, 0.75) < around.max() - BREATH_DB)
 
 
 def _judged(listening: Listening, turn: Turn) -> _Part:
