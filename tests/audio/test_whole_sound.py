@@ -8,7 +8,7 @@ import pytest
 
 import mpeg7audio
 from mpeg7audio import InputError
-from mpeg7audio.audio.containers import ogg
+from mpeg7audio.audio.containers.crc import crc
 from tests.recordings import chunk, encode, id3, noise, tone, wave_bytes, write_wave
 
 RATE = 44100
@@ -229,7 +229,7 @@ def test_vorbis_headers_that_are_repeated_before_the_sound_are_passed_over(tmp_p
     lengths = b"".join(page[27 : 27 + page[26]] for page in pages)
     rest = bytes([len(lengths)]) + lengths + b"".join(page[27 + page[26] :] for page in pages)
     start = pages[1][:22]
-    again = start + ogg._checksum(start + bytes(4) + rest) + rest
+    again = start + crc(start + bytes(4) + rest) + rest
     path.write_bytes(content[:third] + again + content[third:])
     found = describe(path, descriptors="power")
     assert (found.notes, found.duration) == ((), whole.duration)

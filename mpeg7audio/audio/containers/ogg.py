@@ -1,9 +1,9 @@
 """The pages of an Ogg file, and the links of a chained one, such as a recording of web radio."""
 
-import zlib
 from itertools import pairwise
 from typing import NamedTuple
 
+from mpeg7audio.audio.containers.crc import crc
 from mpeg7audio.audio.containers.parts import MOST_PARTS, Layout, LayoutError, Part
 from mpeg7audio.audio.splices import Splice
 
@@ -15,7 +15,6 @@ _CONTINUED, _FIRST_PAGE, _LAST_PAGE = 0b001, 0b010, 0b100
 _VORBIS_HEADERS = (b"\1vorbis", b"\3vorbis", b"\5vorbis")
 # Headers that are repeated lie within so many pages, even after large cover art.
 _OPENING_PAGES = 200
-_REVERSED_BITS = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 
 class Page(NamedTuple):
@@ -38,17 +37,11 @@ def page_at(content: Splice, offset: int) -> Page | None:
     segments = head[_HEADER - 1]
     length = _HEADER + segments + sum(head[_HEADER : _HEADER + segments])
     page = content.at(offset, length)
-    if len(page) < length or _checksum(page[:22] + bytes(4) + page[26:]) != page[22:26]:
+    if len(page) < length or crc(page[:22] + bytes(4) + page[26:]) != page[22:26]:
         return None
     number = int.from_bytes(page[18:22], "little")
     granule = int.from_bytes(page[6:14], "little", signed=True)
     return Page(offset + length, page[5], page[14:18], number, granule)
-
-
-def _checksum(page: bytes) -> bytes:
-    # Ogg's CRC is zlib's with the bits in the other order, and with no inversion at either end.
-    reflected = zlib.crc32(page.translate(_REVERSED_BITS), 0xFFFFFFFF) ^ 0xFFFFFFFF
-    return reflected.to_bytes(4, "big").translate(_REVERSED_BITS)
 
 
 def lacks_pages(content: Splice, start: int, stop: int) -> bool:
@@ -125,7 +118,7 @@ def _only_sound(page: bytes) -> bytes:
         segments = len(lengths) - len(lengths.lstrip(b"\xff")) + 1
         lengths, body = lengths[segments:], body[sum(lengths[:segments]) :]
     rest = bytes([len(lengths)]) + lengths + body
-    return page[:22] + _checksum(page[:22] + bytes(4) + rest) + rest
+    return page[:22] + crc(page[:22] + bytes(4) + rest) + rest
 
 
 def _is_cut_off(link: Splice, *, is_last: bool) -> bool:

@@ -4,12 +4,12 @@ A broadcaster may give a stream's PID to another codec, or move the sound to a n
 that were joined do both. FFmpeg keeps the streams and decoders that it found at the start.
 """
 
-import zlib
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 import numpy as np
 
+from mpeg7audio.audio.containers.crc import crc
 from mpeg7audio.audio.containers.parts import MOST_PARTS, LayoutError
 from mpeg7audio.audio.splices import SEARCH_BYTES, Piece, Splice
 
@@ -23,7 +23,6 @@ _NEARBY = 4000
 # Under the stream type for private data, these descriptors name the codec: a registration, and
 # DVB's for AC-3, E-AC-3, DTS and AAC.
 _PRIVATE, _REGISTRATION, _CODEC_DESCRIPTORS = 6, 0x05, (0x6A, 0x7A, 0x7B, 0x7C)
-_BITS_REVERSED = bytes(int(f"{byte:08b}"[::-1], 2) for byte in range(256))
 
 
 @dataclass(frozen=True)
@@ -144,9 +143,9 @@ def _section(content: Splice, place: int, packet: bytes, stride: int) -> bytes:
 
 
 def _is_intact_map(section: bytes) -> bool:
-    """Whether it is in force and its CRC holds, which is zlib's with the bits in reverse order."""
+    """Whether it is in force and its CRC holds. A section that ends with its own CRC gives 0."""
     is_in_force = len(section) >= 16 and bool(section[5] & 1)
-    return is_in_force and zlib.crc32(section.translate(_BITS_REVERSED)) == 0xFFFFFFFF
+    return is_in_force and crc(section, starts_with_ones=True) == bytes(4)
 
 
 def _codings(section: bytes) -> Iterator[tuple[int, bytes]]:

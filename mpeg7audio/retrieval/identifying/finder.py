@@ -26,10 +26,10 @@ OTHER_SPEEDS = (1.02, 0.98, 1.04, 0.96)
 AT_ONCE, SAMPLE = 16, 4
 # Places to check for each turn: in a short query, and the fewest in a long one.
 MOST_WANTED, LEAST_WANTED, WANTED_IN_ALL = 16, 2, 500
-# The most for a query at its own speed, unless those give a clean match.
-MOST_WANTED_IN_NOISE = 160
 # The same for places that are sure.
 LEAST_SURE, SURE_IN_ALL = 100, 100_000
+# The most places for a turn at the query's own speed, unless the best give a clean match.
+MOST_WANTED_IN_NOISE = 160
 
 # Work is counted in blocks of the index times turns of the query. An hour has so many of either.
 HOUR = round(3600 / TICK / BLOCK_TICKS)
